@@ -1,0 +1,1 @@
+"""The HTTP front: real routes, no logic of its own."""

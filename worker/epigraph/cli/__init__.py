@@ -1,0 +1,1 @@
+"""The `epigraph` command. Modules here import heavy code inside their commands."""

@@ -1,0 +1,1 @@
+"""Keeps the projection equal to what the rules compute from the evidence."""

@@ -1,0 +1,1 @@
+"""What the graph means, as pure functions: no database, broker or model."""

@@ -1,0 +1,105 @@
+"""Instants, and dates that keep their precision."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from email.utils import parsedate_to_datetime
+from functools import lru_cache
+
+TICK = timedelta(microseconds=1)
+
+_PARTIAL = re.compile(r"(\d{4})(?:-(\d{1,2})(?:-(\d{1,2}))?)?", re.ASCII)
+_EPOCH = re.compile(r"\d{9,19}(?:\.\d+)?", re.ASCII)
+_MAIL_DATE = re.compile(r"(?:\w{3}, )?\d{1,2} [A-Za-z]{3} \d{4} \d\d:\d\d")
+# Leaves room for time zones and date arithmetic at both ends of what Python can hold.
+_YEARS = range(2, 9999)
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Period:
+    """A year, month, day or instant: the range from `start` up to, but not including, `end`."""
+
+    start: datetime
+    end: datetime
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+    @property
+    def is_day(self) -> bool:
+        return self.end - self.start == timedelta(days=1)
+
+    def contains(self, other: "Period") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+    def overlaps(self, other: "Period") -> bool:
+        return self.start < other.end and other.start < self.end
+
+
+@lru_cache(maxsize=65536)
+def parse_period(text: str) -> Period:
+    """Reads `2021`, `2021-03`, `2021-03-09` or a timestamp. Raises ValueError."""
+    match = _PARTIAL.fullmatch(text.strip())
+    if match is None:
+        instant = parse_instant(text).astimezone(UTC)
+        return Period(instant, instant + TICK, format_instant(instant))
+    year, month, day = int(match[1]), int(match[2] or 1), int(match[3] or 1)
+    try:
+        start = _within_years(datetime(year, month, day, tzinfo=UTC))
+    except ValueError:
+        raise ValueError(f"{text!r} is not a real date") from None
+    if match[3]:
+        return Period(start, start + timedelta(days=1), start.date().isoformat())
+    if match[2]:
+        end = start.replace(year=year + month // 12, month=month % 12 + 1)
+        return Period(start, end, f"{year:04}-{month:02}")
+    return Period(start, start.replace(year=year + 1), f"{year:04}")
+
+
+def parse_instant(value: object) -> datetime:
+    """Reads ISO 8601, a mail date or epoch time. With no offset it is UTC. Raises ValueError."""
+    try:
+        instant = _read_instant(value)
+        return _within_years(instant if instant.tzinfo else instant.replace(tzinfo=UTC))
+    except (ValueError, OverflowError, OSError):
+        raise ValueError(
+            f"{str(value)[:60]!r} is not a time: write it like 2024-03-04 or 2024-03-04T10:00:00Z"
+        ) from None
+
+
+def _read_instant(value: object) -> datetime:
+    if isinstance(value, datetime):
+        return value
+    if isinstance(value, date):
+        return datetime(value.year, value.month, value.day, tzinfo=UTC)
+    text = str(value).strip()
+    if _EPOCH.fullmatch(text):
+        seconds = float(text)
+        while seconds > 1e11:  # Milli-, micro- or nanoseconds.
+            seconds /= 1000
+        return datetime.fromtimestamp(seconds, UTC)
+    if _PARTIAL.fullmatch(text):
+        return parse_period(text).start
+    if _MAIL_DATE.match(text):
+        return parsedate_to_datetime(text)
+    return datetime.fromisoformat(text.upper().removesuffix(" UTC"))
+
+
+def _within_years(instant: datetime) -> datetime:
+    if instant.year not in _YEARS:
+        raise ValueError("year out of range")
+    return instant
+
+
+def last_instant(value: str | date) -> datetime:
+    """The moment that a question about a time means: a day, month or year stands for its end."""
+    return parse_period(value if isinstance(value, str) else value.isoformat()).end - TICK
+
+
+def format_instant(instant: datetime) -> str:
+    return instant.astimezone(UTC).isoformat().replace("+00:00", "Z")
+
+
+def format_day(instant: datetime) -> str:
+    return instant.astimezone(UTC).date().isoformat()

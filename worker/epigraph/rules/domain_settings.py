@@ -1,0 +1,56 @@
+"""A domain's settings: with its episodes and reviewers' decisions, they determine its graph."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from epigraph.rules.vocabulary import TYPES, Vocabulary, relation_name
+
+
+class RelationSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    exclusive: bool | None = None
+    symmetric: bool | None = None
+    synonyms: list[str] = []
+    inverses: list[str] = []
+
+
+class DomainSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    region: str = "US"
+    chunk_tokens: int = Field(default=2000, ge=50, le=100_000)
+    context_episodes: int = Field(default=0, ge=0, le=20)
+    token_budget: int | None = Field(default=None, ge=0, le=10**18)
+    types: list[str] = []
+    relations: dict[str, RelationSettings] = {}
+    instructions: str = ""
+
+    @field_validator("region")
+    @classmethod
+    def _known_region(cls, region: str) -> str:
+        import phonenumbers
+
+        if region.upper() not in phonenumbers.SUPPORTED_REGIONS:
+            raise ValueError(f"{region!r} is not a two-letter country code, such as US or GB")
+        return region.upper()
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        built_in = {name.casefold() for name in TYPES}
+        added = (name for name in self.types if name.casefold() not in built_in)
+        vocabulary = Vocabulary(types=(*TYPES, *added), instructions=self.instructions)
+        for written, given in sorted(self.relations.items()):
+            name = relation_name(written)
+            old = vocabulary.relation(name)
+            relation = replace(
+                old,
+                exclusive=old.exclusive if given.exclusive is None else given.exclusive,
+                symmetric=old.symmetric if given.symmetric is None else given.symmetric,
+                synonyms=(*old.synonyms, *map(relation_name, given.synonyms)),
+                inverses=(*old.inverses, *map(relation_name, given.inverses)),
+            )
+            vocabulary = vocabulary.with_relation(name, relation)
+        return vocabulary

@@ -1,0 +1,109 @@
+"""Checks a producer's payload, and cleans it for storage."""
+
+import json
+import math
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
+from typing import Any
+
+from pydantic import BaseModel
+from rapidfuzz.distance import OSA
+
+from epigraph.errors import InvalidInput
+from epigraph.rules.episode import MAX_ENTITIES, MAX_FACTS, MAX_MESSAGES, RECORD_FIELDS, Episode
+from epigraph.rules.text import clean, digest, fold
+from epigraph.rules.validation import field_path, validate
+
+MAX_EPISODE_BYTES = 16 * 1024 * 1024
+MAX_DEPTH = 32
+
+_COUNT_LIMITS = {"messages": MAX_MESSAGES, "entities": MAX_ENTITIES, "facts": MAX_FACTS}
+_BODY_FIELDS = ("content", "messages", "entities", "facts", *RECORD_FIELDS)
+_FIELDS = frozenset(Episode.model_fields)
+
+
+@dataclass(frozen=True, slots=True)
+class CheckedEpisode:
+    """An episode that is fit to store. `payload` is its JSON as it came, but for cleaning."""
+
+    id: str
+    episode: Episode
+    payload: str
+    payload_hash: str
+
+
+def check_episode(given: object) -> CheckedEpisode:
+    """Raises InvalidInput, naming the field."""
+    if isinstance(given, BaseModel):
+        given = given.model_dump(mode="json", exclude_unset=True)
+    if not isinstance(given, dict):
+        raise InvalidInput("an episode must be a JSON object")
+    for name, limit in _COUNT_LIMITS.items():
+        if isinstance(items := given.get(name), list) and len(items) > limit:
+            raise InvalidInput(f"has {len(items):,} items; the limit is {limit:,}", name)
+    fields = {name: value for name, value in _storable(given, ()).items() if value is not None}
+    payload = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
+    if len(payload.encode()) > MAX_EPISODE_BYTES:
+        raise InvalidInput(f"the episode is over the limit of {MAX_EPISODE_BYTES >> 20} MiB")
+    for name in fields.keys() - _FIELDS:
+        if (meant := _misspelt_field(name)) and meant not in fields:
+            raise InvalidInput(f"unknown field; did you mean {meant!r}?", name)
+    episode = validate(Episode, fields)
+    if not any(name in fields for name in _BODY_FIELDS):
+        raise InvalidInput(
+            "an episode needs content, messages, entities, facts or a record's fields", "content"
+        )
+    _check_supplied(episode)
+    payload_hash = digest({name: value for name, value in fields.items() if name != "id"})
+    return CheckedEpisode(
+        episode.id or payload_hash.replace("-", ""), episode, payload, payload_hash
+    )
+
+
+def _storable(value: Any, path: tuple[int | str, ...]) -> Any:
+    if isinstance(value, str):
+        return clean(value)
+    if len(path) > MAX_DEPTH:
+        raise InvalidInput(f"is nested more than {MAX_DEPTH} levels deep", str(path[0]))
+    if isinstance(value, dict):
+        return {
+            (name := clean(str(key))): _storable(item, (*path, name)) for key, item in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [_storable(item, (*path, index)) for index, item in enumerate(value)]
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, BaseModel):
+        return _storable(value.model_dump(mode="json", exclude_unset=True), path)
+    if value is None or isinstance(value, int) or (type(value) is float and math.isfinite(value)):
+        return value
+    raise InvalidInput(f"{value!r:.40} cannot be written as JSON", field_path(path))
+
+
+@lru_cache(maxsize=1024)
+def _misspelt_field(name: str) -> str | None:
+    """Unknown fields are kept, but `occured_at` would silently date an episode to its import."""
+    for known in sorted(_FIELDS):
+        if OSA.distance(name.strip().lower(), known) <= (1 if len(known) > 6 else 0):
+            return known
+    return None
+
+
+def _check_supplied(episode: Episode) -> None:
+    keys = Counter(fold(entity.key) for entity in episode.entities if entity.key)
+    for index, entity in enumerate(episode.entities):
+        if entity.key and keys[fold(entity.key)] > 1:
+            raise InvalidInput(f"{entity.key!r} is used twice", f"entities[{index}].key")
+    if not episode.facts:
+        return
+    distinct = {(fold(e.name), e.key, fold(e.type), e.email, e.phone) for e in episode.entities}
+    names = Counter(name for name, *_ in distinct)
+    for index, fact in enumerate(episode.facts):
+        for side, written in (("source", fact.source), ("target", fact.target)):
+            if names[fold(written)] > 1 and fold(written) not in keys:
+                raise InvalidInput(
+                    f"several entities are named {written!r}; give each a key, and use that",
+                    f"facts[{index}].{side}",
+                )

@@ -1,0 +1,1 @@
+"""The pipeline: extract, resolve, promote, dedupe, contradict, embed, collide."""

@@ -1,0 +1,1 @@
+"""Postgres, which holds evidence and the ledger, and Redis, which carries messages."""
