@@ -1,0 +1,8 @@
+"""Turns files, folders, zips and pipes into episodes. Nothing here checks or stores them."""
+
+from epigraph.readers.formats import FORMAT_NAMES
+from epigraph.readers.options import ReadOptions
+from epigraph.readers.results import Problem, Record
+from epigraph.readers.walk import read
+
+__all__ = ["FORMAT_NAMES", "Problem", "ReadOptions", "Record", "read"]

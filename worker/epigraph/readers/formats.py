@@ -1,0 +1,38 @@
+"""The formats that can be read. To add one, add its row."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from epigraph.readers import json_episodes, notes
+from epigraph.readers.options import ReadOptions
+from epigraph.readers.results import Problem, Record
+from epigraph.readers.source import Folder, Source
+
+
+@dataclass(frozen=True)
+class FolderReader:
+    """Reads a folder whose files make sense only together."""
+
+    recognises: Callable[[Folder], bool]
+    read: Callable[[Folder, ReadOptions], Iterator[Record | Problem]]
+
+
+@dataclass(frozen=True)
+class Format:
+    """`read` yields a Problem for a bad record, and raises InvalidInput to give up on the file."""
+
+    name: str
+    recognises: Callable[[Source, ReadOptions], bool]
+    read: Callable[[Source, ReadOptions], Iterator[Record | Problem]]
+    folder: FolderReader | None = None
+
+
+TEXT = Format("text", notes.is_note, notes.read_note)
+
+# The first that recognises a file reads it, so a special kind of JSON goes above plain JSON.
+FORMATS = (
+    Format("jsonl", json_episodes.is_jsonl, json_episodes.read_jsonl),
+    Format("json", json_episodes.is_json, json_episodes.read_json),
+    TEXT,
+)
+FORMAT_NAMES = tuple(each.name for each in FORMATS)
