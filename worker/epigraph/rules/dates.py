@@ -1,6 +1,7 @@
 """Instants, and dates that keep their precision."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from email.utils import parsedate_to_datetime
@@ -90,6 +91,29 @@ def _within_years(instant: datetime) -> datetime:
     if instant.year not in _YEARS:
         raise ValueError("year out of range")
     return instant
+
+
+def date_literal(written: str) -> str:
+    """The target of a date relation, as a period where it is one ("15 May" is not).
+
+    Raises ValueError for a date that cannot be.
+    """
+    if re.match(r"\d{4}(-\d|$)", written):
+        return parse_period(written[:10] if written[10:11] in ("T", " ") else written).text
+    words = re.sub(r"(?<=\d)(st|nd|rd|th)\b|\bof\b|[,.]", " ", written).split()
+    for layout in ("%d %B %Y", "%B %d %Y", "%d %b %Y", "%b %d %Y", "%B %Y", "%b %Y"):
+        with suppress(ValueError):
+            day = datetime.strptime(" ".join(words), layout).replace(tzinfo=UTC)
+            return format_day(_within_years(day))[: 10 if "%d" in layout else 7]
+    return written
+
+
+def as_period(text: str | None) -> Period | None:
+    """None for what is no date, or an impossible one."""
+    try:
+        return parse_period(text) if text else None
+    except ValueError:
+        return None
 
 
 def last_instant(value: str | date) -> datetime:

@@ -10,11 +10,13 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
+    ValidationInfo,
+    field_validator,
     model_validator,
 )
 
-from epigraph.rules.dates import parse_instant, parse_period
-from epigraph.rules.vocabulary import SourceType, relation_name
+from epigraph.rules.dates import date_literal, parse_instant, parse_period
+from epigraph.rules.vocabulary import DATE_RELATIONS, SourceType, relation_name
 
 MAX_MESSAGES = 200_000
 MAX_ENTITIES = 10_000
@@ -122,6 +124,13 @@ class SuppliedFact(_Shape):
     invalid_at: PeriodText = None
     ended: bool = False
     source_type: SourceType = "mentioned"
+
+    @field_validator("target")
+    @classmethod
+    def _is_a_real_date(cls, target: str, info: ValidationInfo) -> str:
+        if relation_name(info.data.get("relation", "")) in DATE_RELATIONS:
+            date_literal(target)
+        return target
 
     @model_validator(mode="after")
     def _ends_after_it_starts(self) -> Self:

@@ -1,0 +1,247 @@
+"""When two names are the same, could be, or plainly are not."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache, lru_cache
+
+from nicknames import NickNamer
+from rapidfuzz.distance import OSA
+
+from epigraph.rules.text import fold
+
+# These go by a given name, which alone does not identify them.
+PERSONAL_TYPES = frozenset({"Person", "Pet"})
+
+_GENDERED_TITLES = {"mr": "m", "herr": "m", "mrs": "f", "ms": "f", "miss": "f", "frau": "f"}
+_TITLES = {*_GENDERED_TITLES, "mx", "dr", "prof", "professor", "sir", "dame", "rev", "mme"}
+_DEGREES = {"phd", "md", "esq", "mba", "dds", "cpa"}
+_GENERATIONS = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr"} | {
+    numeral: numeral for numeral in ("ii", "iii", "iv")
+}
+_LEGAL_SUFFIXES = {
+    *("inc", "incorporated", "corp", "corporation", "co", "llc", "llp", "lp", "ltd", "limited"),
+    *("plc", "gmbh", "ag", "kg", "sa", "sas", "sarl", "srl", "spa", "bv", "nv", "ab", "oy", "pty"),
+}
+_UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
+# In these scripts a whole name is written as one word.
+_ONE_WORD_NAME = re.compile("[\u3400-\u9fff\uac00-\ud7af][\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_NUMBERS = re.compile(r"\d+")
+
+
+class Likeness(IntEnum):
+    DIFFERENT = 0
+    # Alike in one part only, such as a given name with another surname.
+    PARTLY = 1
+    # Nothing disagrees, but one says little: a given name only, or no name.
+    VAGUE = 2
+    # Every part fits: equal, a nickname, an initial or a typo.
+    FITS = 3
+    SAME = 4
+
+    @property
+    def is_compatible(self) -> bool:
+        return self >= Likeness.VAGUE
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    words: tuple[str, ...]
+    generation: str
+    is_personal: bool
+    # Equal for two spellings of one name.
+    key: str
+
+    @property
+    def is_lone(self) -> bool:
+        return self.is_personal and len(self.words) == 1 and not _ONE_WORD_NAME.match(self.key)
+
+    @property
+    def given(self) -> str:
+        return self.words[0]
+
+    @property
+    def surname(self) -> str:
+        return self.words[-1]
+
+
+def words_of(text: str) -> list[str]:
+    """Folded words. Accents go from Latin letters only: in other scripts marks make the letter."""
+    text = fold(text).replace("&", " and ")
+    if text.isascii():
+        return re.findall(r"[a-z0-9]+[+#]*", text)
+    kept: list[str] = []
+    for character in unicodedata.normalize("NFD", text.translate(_UNACCENTED)):
+        category = unicodedata.category(character)
+        if category == "Cf" or (category[0] == "M" and kept and kept[-1].isascii()):
+            continue
+        kept.append(character if category[0] in "LMN" or character in "+#" else " ")
+    return unicodedata.normalize("NFC", "".join(kept)).split()
+
+
+@lru_cache(maxsize=50_000)
+def parse_name(written: str, entity_type: str) -> Name:
+    if entity_type in PERSONAL_TYPES:
+        return _personal_name(written)
+    words = words_of(re.sub(r"['’]|(?<=\b[^\W\d])\.(?=[^\W\d]\b)", "", written))
+    if entity_type in ("Company", "Entity"):
+        while len(words) > 1 and words[-1] in (*_LEGAL_SUFFIXES, "and"):
+            words.pop()
+    if len(words) > 1 and words[0] == "the":
+        del words[0]
+    return Name(tuple(words), "", False, _key(words) or fold(written))
+
+
+def _personal_name(written: str) -> Name:
+    joined = re.sub(r"(?<=[^\W\d])['’\-‐](?=[^\W\d])|(?<=[Pp]h)\.(?=[Dd]\b)", "", written)
+    pieces = [words for piece in joined.split(",") if (words := words_of(piece))]
+    generation = ""
+    for piece in reversed(pieces):
+        while piece and sum(map(len, pieces)) > 1 and piece[-1] in (*_DEGREES, *_GENERATIONS):
+            generation = _GENERATIONS.get(piece.pop(), generation)
+    pieces = [piece for piece in pieces if piece]
+    words = [word for piece in (pieces[::-1] if len(pieces) == 2 else pieces) for word in piece]
+    gender = ""
+    while len(words) > 1 and words[0] in _TITLES:
+        gender = _GENDERED_TITLES.get(words.pop(0), gender)
+    # The title is all that tells Mr Hale from Mrs Hale.
+    marks = [generation, gender if len(words) == 1 else ""]
+    key = "/".join([_key(words) or fold(written), *filter(None, marks)])
+    return Name(tuple(words), generation, True, key)
+
+
+def _key(words: Iterable[str]) -> str:
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words))
+
+
+@cache
+def _nicknames() -> NickNamer:
+    return NickNamer()
+
+
+@lru_cache(maxsize=20_000)
+def formal_names(given: str) -> frozenset[str]:
+    return frozenset(_nicknames().canonicals_of(given))
+
+
+@lru_cache(maxsize=20_000)
+def _is_known_given_name(word: str) -> bool:
+    return bool(formal_names(word) or _nicknames().nicknames_of(word))
+
+
+def is_typo(a: str, b: str) -> bool:
+    shorter, longer = sorted((len(a), len(b)))
+    allowed = 2 if shorter >= 8 else 1 if longer >= 4 else 0
+    return OSA.distance(a, b, score_cutoff=allowed) <= allowed
+
+
+def given_names_fit(a: str, b: str) -> bool:
+    if a == b or (min(len(a), len(b)) == 1 and a[0] == b[0]):
+        return True
+    if a in formal_names(b) or b in formal_names(a):
+        return True
+    if max(len(a), len(b)) <= 5 and formal_names(a) & formal_names(b):
+        return True
+    return is_typo(a, b) and not _could_be_siblings(a, b)
+
+
+def _could_be_siblings(a: str, b: str) -> bool:
+    """One letter often parts two real names: Mario and Maria, Jason and Mason, Dana and Dina."""
+    if a.rstrip("aeo") == b.rstrip("aeo") and "a" in (a[-1], b[-1]):
+        return True
+    is_substitution = len(a) == len(b) and sorted(a) != sorted(b)
+    if is_substitution and (len(a) <= 4 or a[0] != b[0]):
+        return True
+    return _is_known_given_name(a) and _is_known_given_name(b)
+
+
+def _surnames_fit(a: Name, b: Name) -> bool:
+    if min(len(a.surname), len(b.surname)) == 1:
+        return a.surname[0] == b.surname[0]
+    return is_typo(a.surname, b.surname) or is_typo("".join(a.words[1:]), "".join(b.words[1:]))
+
+
+def numbers_differ(a: Name, b: Name) -> bool:
+    return _NUMBERS.findall(a.key) != _NUMBERS.findall(b.key)
+
+
+def compare(a: Name, b: Name) -> Likeness:
+    if not a.key or not b.key:
+        return Likeness.VAGUE
+    if a.key == b.key:
+        return Likeness.SAME
+    if not a.words or not b.words or numbers_differ(a, b):
+        return Likeness.DIFFERENT
+    if not (a.is_personal or b.is_personal):
+        return _compare_things(a, b)
+    likeness = _compare_people(a, b)
+    if a.generation == b.generation:
+        return likeness
+    if a.generation and b.generation:
+        return Likeness.DIFFERENT
+    return likeness if likeness is Likeness.VAGUE else min(likeness, Likeness.PARTLY)
+
+
+def _compare_people(a: Name, b: Name) -> Likeness:
+    if len(a.words) > len(b.words):
+        a, b = b, a
+    if len(a.words) == 1:
+        if a.words == b.words and "/" in a.key and "/" in b.key:
+            return Likeness.DIFFERENT
+        fits = a.given == b.surname or given_names_fit(a.given, b.given)
+        return Likeness.VAGUE if fits else Likeness.DIFFERENT
+    if sorted(a.words) == sorted(b.words):
+        return Likeness.FITS
+    if not given_names_fit(a.given, b.given):
+        return Likeness.DIFFERENT
+    middle_names_clash = (
+        len(a.words) > 2 and a.surname == b.surname and not given_names_fit(a.words[1], b.words[1])
+    )
+    return Likeness.FITS if _surnames_fit(a, b) and not middle_names_clash else Likeness.PARTLY
+
+
+def _compare_things(a: Name, b: Name) -> Likeness:
+    short, long = sorted((a, b), key=lambda name: (len(name.words), name.key))
+    # "Tower A" and "Tower B" are a letter apart, and no typo.
+    differing = set(a.words) ^ set(b.words)
+    if len(short.key) >= 5 and is_typo(a.key, b.key) and all(len(word) > 3 for word in differing):
+        return Likeness.FITS
+    is_acronym = len(long.words) > 1 and short.key == "".join(word[0] for word in long.words)
+    if is_acronym or long.words[: len(short.words)] == short.words:
+        return Likeness.VAGUE
+    return Likeness.PARTLY if a.words[0] == b.words[0] else Likeness.DIFFERENT
+
+
+def abbreviates(short: Name, full: Name) -> bool:
+    """True if `short` could be `full`, and says less."""
+    if short.key == full.key or not compare(short, full).is_compatible:
+        return False
+    if len(short.words) != len(full.words) or not short.words:
+        return len(short.words) < len(full.words)
+    is_initial = any(len(s) == 1 < len(f) for s, f in zip(short.words, full.words, strict=True))
+    is_nickname = full.given in formal_names(short.given) and len(short.given) < len(full.given)
+    return len(short.key) < len(full.key) and (is_initial or is_nickname)
+
+
+def best_name(spellings: Iterable[str], entity_type: str) -> str:
+    """Fuller over shorter, within reason; then proper case; then as it would be said."""
+
+    def rank(written: str) -> tuple[object, ...]:
+        name = parse_name(written, entity_type)
+        whole_words = sum(len(word) > 1 for word in name.words)
+        return (
+            len(written) > 60 or len(name.words) > 6,
+            -min(whole_words, 2),
+            written.islower() or (written.isupper() and (name.is_personal or len(written) > 5)),
+            -len(name.key),
+            name.is_personal and "," in written,
+            written.islower() or written.isupper(),
+            -sum(not letter.isascii() for letter in written if letter.isalpha()),
+            -sum(word[0].isupper() for word in written.split()[: len(name.words)]),
+            len(written),
+            written,
+        )
+
+    return min(spellings, key=rank)
