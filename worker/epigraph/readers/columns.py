@@ -8,10 +8,11 @@ from epigraph.errors import InvalidInput
 
 # The headings that each field answers to, best first, as `plain` spells them.
 FIELDS = {
-    "text": "text message messagetext messagebody body content msg utterance transcript comment "
+    "text": "text message messagetext messagebody body content msg utterance transcript "
     "nachricht mensaje mensagem texte texto",
     "speaker": "speaker sender from author speakername sendername fromname authorname username "
-    "user who role absender von remitente expediteur auteur autor",
+    "user who absender von remitente expediteur auteur autor",
+    "role": "role",
     "to": "to recipient recipients receiver toemail empfanger destinataire destinatario",
     "at": "at occurredat timestamp datetime dateandtime sentat createdat messagedate datesent "
     "sentdate date sent created when ts epoch unixtime day datum fecha zeitstempel",
@@ -54,8 +55,8 @@ def plain(heading: str) -> str:
 
 
 def match_columns(headings: Sequence[str], chosen: Mapping[str, str]) -> Columns:
-    """The positions of each field's columns. `chosen` gives a heading, or a number from 1."""
-    columns = {field: [_position(headings, field, wanted)] for field, wanted in chosen.items()}
+    """The positions of each field's columns. `chosen` gives a field's heading, or "" for none."""
+    columns = {field: [_position(headings, field, name)] for field, name in chosen.items() if name}
     taken = {positions[0] for positions in columns.values()}
     # A note in brackets, as in "Date (UTC)", is no part of the name.
     free = {
@@ -64,7 +65,7 @@ def match_columns(headings: Sequence[str], chosen: Mapping[str, str]) -> Columns
         if index not in taken
     }
     for field, spellings in FIELDS.items():
-        if field in columns:
+        if field in chosen:
             continue
         names = spellings.split()
         found = sorted((i for i in free if free[i] in names), key=lambda i: names.index(free[i]))
@@ -81,6 +82,4 @@ def _position(headings: Sequence[str], field: str, wanted: str) -> int:
     names = [plain(heading) for heading in headings]
     if plain(wanted) and plain(wanted) in names:
         return names.index(plain(wanted))
-    if wanted in (str(number + 1) for number in range(len(headings))):
-        return int(wanted) - 1
     raise InvalidInput(f"no column is named {wanted!r}", f"--column {field}")

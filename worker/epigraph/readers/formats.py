@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from epigraph.readers import json_episodes, notes
+from epigraph.readers import json_episodes, mailboxes, notes, slack, table_episodes, whatsapp
 from epigraph.readers.options import ReadOptions
 from epigraph.readers.results import Problem, Record
 from epigraph.readers.source import Folder, Source
@@ -31,8 +31,20 @@ TEXT = Format("text", notes.is_note, notes.read_note)
 
 # The first that recognises a file reads it, so a special kind of JSON goes above plain JSON.
 FORMATS = (
+    Format(
+        "slack",
+        slack.is_day_file,
+        slack.read_day_file,
+        FolderReader(slack.is_export, slack.read_export),
+    ),
     Format("jsonl", json_episodes.is_jsonl, json_episodes.read_jsonl),
     Format("json", json_episodes.is_json, json_episodes.read_json),
+    Format("mbox", mailboxes.is_mbox, mailboxes.read_mbox),
+    Format("eml", mailboxes.is_eml, mailboxes.read_eml),
+    Format("whatsapp", whatsapp.is_whatsapp, whatsapp.read_whatsapp),
+    Format("csv", table_episodes.is_table, table_episodes.read_table),
     TEXT,
 )
-FORMAT_NAMES = tuple(each.name for each in FORMATS)
+BY_NAME = {each.name: each for each in FORMATS}
+BY_NAME |= {"tsv": BY_NAME["csv"], "markdown": TEXT}
+FORMAT_NAMES = tuple(BY_NAME)

@@ -28,13 +28,17 @@ def is_jsonl(source: Source, options: ReadOptions) -> bool:
     if _OBJECT_LINE.fullmatch(first):
         # A whole file on one line is JSON; so is an array that goes on in the next.
         return (bool(others) or named) and (first[0] == "{" or first.rstrip().endswith("]"))
-    if first.strip() in ("{", "[") or (_JSON_START.match(first) and first[0] == "["):
+    # The first line is broken, or very long, or opens a value that is spread over lines.
+    if not others:
+        is_object = first.startswith('{"') and source.suffix != ".json"
+        return is_object or (named and not first.startswith("["))
+    whole = [line for line in others if _OBJECT_LINE.fullmatch(line) and line[-1] != ","]
+    if len(whole) > 1 and len(whole) >= len(others) - 1:
+        return named or first[0] in "{[" or len(whole) == len(others)
+    is_spread = first.strip() in ("{", "[") or any(line[0].isspace() for line in others)
+    if first[0] == "[" or is_spread:
         return False
-    # The first line is broken, or very long, or opens an object that is spread over lines.
-    follows = sum(bool(_OBJECT_LINE.fullmatch(line)) for line in others)
-    if first.startswith("{"):
-        return follows > 0 or (named and not any(line[0].isspace() for line in others))
-    return named or (follows > 1 and follows == len(others))
+    return named or (first[0] == "{" and whole[:1] == others[:1])
 
 
 def is_json(source: Source, options: ReadOptions) -> bool:

@@ -46,9 +46,13 @@ class Source:
             return stream.read(BLOCK_BYTES)
 
     @cached_property
+    def first_lines(self) -> list[str]:
+        return "".join(decode(BytesIO(self.first_bytes), self.encoding)).split("\n")
+
+    @cached_property
     def head(self) -> str:
         """The start of the text, by which its format is known."""
-        return "".join(decode(BytesIO(self.first_bytes), self.encoding)).lstrip()
+        return "\n".join(self.first_lines).lstrip()
 
     @property
     def is_empty(self) -> bool:

@@ -11,6 +11,7 @@ from dateutil import parser
 
 from epigraph.errors import InvalidInput
 from epigraph.readers.options import DATE_ORDERS, ReadOptions
+from epigraph.readers.results import Problem
 from epigraph.rules.dates import parse_instant
 
 NUMERIC_DATE = r"\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4}\.?"
@@ -27,6 +28,7 @@ _ZONES |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PD
 _STARTS_WITH_DATE = re.compile(rf"(?:[^\W\d]{{2,9}}\.?,? )?({NUMERIC_DATE})(?![\d:])[ ,T]*(.*)")
 _CLOCK = re.compile(r"(\D*?)(\d{1,2})[:.h](\d\d)(?:[:.](\d\d))?(\D*)")
 _YEAR_FIRST = re.compile(r"\d{4}\D")
+_YEAR_LAST = re.compile(r"\d{4}\.?$")
 _COARSE = re.compile(r"\d{4}(?:-\d\d?)?")
 _MONTH_AND_YEAR = re.compile(r"(\d\d?)[./-](\d{4})|(\d{4})[./](\d\d?)")
 _DIGITS_ONLY = re.compile(r"((?:19|20)\d{6})(\d{4}|\d{6})")
@@ -67,6 +69,19 @@ class Calendar:
         """The ISO 8601 form of a year, month, day or time. Raises InvalidInput."""
         moment = self._read(written, field)
         return moment if isinstance(moment, str) else iso(moment)
+
+    def ambiguity(self, source: str, dates: Iterable[tuple[int, str]]) -> Problem | None:
+        """The first of these lines and dates that needs --date-order. One report serves a file."""
+        for line, written in dates:
+            match = _STARTS_WITH_DATE.fullmatch(_tidy(written[:_MAX_LENGTH]))
+            try:
+                if match:
+                    self._day(match[1], None)
+            except AmbiguousDate as error:
+                return Problem.of(error, source, line)
+            except ValueError:
+                continue  # It is reported when its own line is read.
+        return None
 
     def _read(self, written: str, field: str | None) -> str | date | datetime:
         try:
@@ -112,7 +127,7 @@ class Calendar:
             order = "ymd"
         else:
             order = self._options.date_order or ""
-            if not order or (order == "ymd" and len(text.rstrip(".")[-4:].strip("./- ")) == 4):
+            if not order or (order == "ymd" and _YEAR_LAST.search(text)):
                 return self._day_by_the_others(text, readings, field)
         if order not in readings:
             raise ValueError("no such day")

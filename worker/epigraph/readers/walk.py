@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from epigraph.errors import InvalidInput
-from epigraph.readers.formats import FORMATS, TEXT
+from epigraph.readers.formats import BY_NAME, FORMATS, TEXT
 from epigraph.readers.options import ReadOptions
 from epigraph.readers.pipes import Replay
 from epigraph.readers.results import Problem, Record
@@ -118,7 +118,7 @@ class _Walk:
             self.on_skip(source.name)
             return
         if self.options.format and (named or not source.is_binary):
-            found = next(each for each in FORMATS if each.name == self.options.format)
+            found = BY_NAME[self.options.format]
         else:
             found = next((each for each in FORMATS if each.recognises(source, self.options)), TEXT)
             if found is TEXT and not named and not TEXT.recognises(source, self.options):

@@ -1,0 +1,63 @@
+"""Reads a file as `ingest` does, checking each episode."""
+
+import json
+import zipfile
+from dataclasses import dataclass, field
+
+from epigraph.readers import Problem, ReadOptions, read
+from epigraph.rules.intake import check_episode
+
+
+@dataclass
+class Reading:
+    episodes: list = field(default_factory=list)
+    lines: list = field(default_factory=list)
+    problems: list = field(default_factory=list)
+    skipped: list = field(default_factory=list)
+
+    @property
+    def messages(self):
+        return [message for episode in self.episodes for message in episode["messages"]]
+
+    @property
+    def texts(self):
+        return [message["text"] for message in self.messages]
+
+    @property
+    def by_id(self):
+        return {episode["id"]: episode for episode in self.episodes}
+
+    @property
+    def problem(self):
+        (only,) = self.problems
+        return only
+
+
+def read_all(path, **options):
+    reading = Reading()
+    for item in read(str(path), ReadOptions(**options), reading.skipped.append):
+        if isinstance(item, Problem):
+            reading.problems.append(item)
+        else:
+            reading.episodes.append(json.loads(check_episode(item.payload).payload))
+            reading.lines.append(item.line)
+    return reading
+
+
+def read_clean(path, **options):
+    reading = read_all(path, **options)
+    assert reading.problems == []
+    return reading
+
+
+def save(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def save_zip(path, members, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(path, "w", method) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return path
