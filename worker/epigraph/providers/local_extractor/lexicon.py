@@ -1,0 +1,161 @@
+"""The English words that the patterns know, in lower case."""
+
+from functools import cache
+
+
+def words(spaced: str) -> frozenset[str]:
+    return frozenset(spaced.split())
+
+
+@cache
+def given_names() -> frozenset[str]:
+    from nicknames import NickNamer
+
+    known = NickNamer()
+    return frozenset(known.nickname_lookup) | frozenset(known.canonical_lookup)
+
+
+HONORIFICS = words(
+    """mr mrs ms mx miss dr prof sir dame lady lord rev reverend fr hon capt col gen lt sgt sen
+    king queen prince princess emperor empress dowager cardinal bishop pope rabbi aunt auntie uncle
+    grandma grandpa"""
+)
+LEGAL_FORMS = words("inc ltd llc llp plc corp co gmbh ag sa bv pte pty")
+GENERATIONS = words("jr sr ii iii iv")
+NAME_PARTICLES = words("de del della der den di da du dos la le van von bin ibn al el y &")
+
+SCHOOLS = words(
+    """university college school academy institute polytechnic seminary conservatory universidad
+    université universität instituto lycée gymnasium"""
+)
+SCHOOL_NAMES = words("mit ucla nyu harvard yale stanford princeton caltech cornell state")
+# One joins, and does not work at, these.
+ASSOCIATIONS = words(
+    """association society club party union league council committee board parliament congress
+    senate assembly chamber federation guild order chapter band team choir church forum fraternity
+    sorority alliance coalition movement"""
+)
+# These may go on with "of" or "for": Bank of America.
+INSTITUTIONS = (
+    SCHOOLS
+    | ASSOCIATIONS
+    | words(
+        """bank department ministry office bureau center centre museum hospital foundation agency
+    commission faculty court library journal house corps authority organization organisation
+    administration laboratory gallery trust fund"""
+    )
+)
+COMPANY_WORDS = (
+    INSTITUTIONS
+    | LEGAL_FORMS
+    | words(
+        """company corporation group holdings partners associates labs lab laboratories systems
+    technologies technology tech software solutions services consulting capital ventures industries
+    international media studio studios press records airlines airways motors robotics analytics
+    logistics energy health healthcare clinic insurance financial mutual networks communications
+    entertainment enterprises pharmaceuticals bakery cafe restaurant hotel works army navy
+    orchestra times news digital global management ai
+    games"""
+    )
+)
+STREETS = words("street st avenue ave road rd lane drive boulevard blvd")
+PLACE_WORDS = STREETS | words("city county island islands valley bay beach province township area")
+COMPASS = words("north south east west northern southern eastern western central greater downtown")
+EVENT_WORDS = words(
+    "conference summit festival fest expo olympics marathon war cup championship parade"
+)
+
+# Capitalised, these are still a title and no part of a name.
+TITLES = words(
+    """ceo cto cfo coo cio cmo vp svp evp president vice-president chairman chairwoman chairperson
+    chair director manager officer founder co-founder cofounder owner co-owner partner principal
+    professor lecturer instructor teacher researcher scientist engineer developer designer
+    architect analyst consultant advisor adviser attorney counsel editor editor-in-chief secretary
+    treasurer commissioner administrator coordinator supervisor specialist member fellow trustee
+    executive associate assistant intern chef coach producer curator chancellor provost
+    superintendent strategist representative accountant head lead leader dean nurse
+    secretary-general investigator ambassador"""
+)
+ROLES = TITLES | words(
+    """employee staffer worker programmer lawyer solicitor barrister paralegal doctor physician
+    surgeon dentist pharmacist therapist counselor counsellor psychologist psychiatrist paramedic
+    midwife vet veterinarian journalist reporter correspondent columnist writer author photographer
+    artist illustrator musician singer guitarist drummer bassist vocalist actor actress dancer
+    filmmaker cook baker barista bartender waiter waitress cashier clerk receptionist recruiter
+    salesperson salesman banker trader broker agent economist auditor mathematician physicist
+    chemist biologist historian philosopher scholar librarian tutor technician mechanic electrician
+    plumber carpenter builder farmer driver pilot firefighter postdoc apprentice contractor
+    freelancer translator publisher anchor presenter spokesman spokeswoman spokesperson marketer
+    trainer planner pastor priest dev pm volunteer"""
+)
+MEMBER_ROLES = words("member fellow trustee volunteer guitarist drummer bassist vocalist singer")
+FOUNDER_ROLES = words("founder co-founder cofounder")
+# What a role may be "of" without naming an employer.
+FIELDS = words(
+    """engineering marketing sales finance operations product design research development
+    technology science sciences mathematics physics chemistry biology economics history law
+    medicine philosophy psychology sociology english music art arts education business strategy
+    communications resources human data software security legal computer studies policy affairs
+    department division group team branch relations management growth people staff directors
+    literature it hr"""
+)
+RANKS = FIELDS | words(
+    """chief senior junior vice deputy managing general executive associate assistant adjunct
+    emerita country visiting founding interim acting regional national global financial operating
+    technical creative artistic scientific medical commercial information emeritus distinguished
+    board project program account group lead head principal former honorary backend frontend"""
+)
+FORMER = words("former ex old previous past late retired then")
+
+PETS = words(
+    "dog puppy pup cat kitten kitty rabbit bunny hamster parrot turtle snake horse pet pig"
+)
+SPOUSES = words("wife husband spouse hubby widow widower")
+SWEETHEARTS = words("girlfriend boyfriend gf bf fiance fiancee fiancé fiancée")
+SIBLINGS = words("sister brother sibling sis")
+PARENTS = words("mother father mom mum dad parent")
+CHILDREN = words("son daughter child kid")
+FRIENDS = words("friend buddy bestie pal")
+BOSSES = words("boss manager supervisor")
+ACQUAINTANCES = words(
+    """colleague coworker co-worker teammate neighbor neighbour roommate flatmate cousin niece
+    nephew mentor partner"""
+)
+KIN = SPOUSES | SWEETHEARTS | SIBLINGS | PARENTS | CHILDREN | FRIENDS | BOSSES | ACQUAINTANCES
+FEMALE = words("she her wife girlfriend sister mother mom mum daughter niece widow")
+MALE = words("he him his husband boyfriend brother father dad son nephew widower")
+
+# Verbs that open a sentence, and that the tagger joins to the name after them.
+OPENING_VERBS = words(
+    """call text email contact ask tell meet met ping message see saw join joined joining left
+    leaving love visited visiting married dating introducing cc"""
+)
+NEVER_NAMES = words(
+    """i not never hey hi hello hiya bye goodbye thanks thank thx cheers congrats congratulations
+    wow woah whoa yay yeah yep yup yes nope oh ooh ah aw aww ugh hmm haha hahaha lol lmao omg btw
+    fyi imo tbh idk asap ok okay oops phew sorry please pls dear welcome gonna wanna gotta lemme
+    mom mum dad god tv phd ph.d mba bsc msc ba ma bs md m.d b.a b.s m.a m.s esq cpa ps re fwd am pm
+    monday tuesday wednesday thursday friday saturday sunday christmas easter thanksgiving january
+    february july september october november december halloween topic context decision rationale"""
+)
+# Bare nouns after "work at" and the like that name no employer.
+NOT_EMPLOYERS = words(
+    """home work night nights school college uni university noon midnight dawn lunch dinner
+    breakfast least first last once times weekends scale speed pace full half present reception
+    church camp risk desk office gym hospital free money fun hours days weeks months years myself
+    people clients forces us them today tonight"""
+)
+# Where one moves a call or a program, and neither lives nor works.
+TOOLS = words(
+    """zoom slack teams discord skype whatsapp telegram signal instagram tiktok facetime jira
+    postgres postgresql mysql redis linux windows mac macos android ios python java javascript
+    typescript rust react kubernetes docker aws azure gcp github gitlab gmail excel"""
+)
+
+
+def has_word(name: str, among: frozenset[str]) -> bool:
+    return not among.isdisjoint(name.casefold().split())
+
+
+def has_given_name(name: str) -> bool:
+    return name.casefold().partition(" ")[0] in given_names()

@@ -1,0 +1,74 @@
+"""What someone likes. Only kinds of things and names: "love jazz", not "love that picture"."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+
+from epigraph.providers.local_extractor import lexicon
+from epigraph.providers.local_extractor.bearers import (
+    bearers_of,
+    noun_timing,
+)
+from epigraph.providers.local_extractor.claims import Claim, claims
+from epigraph.providers.local_extractor.lexicon import words
+from epigraph.providers.local_extractor.mood import is_asserted
+from epigraph.providers.local_extractor.phrases import (
+    SUBJECT,
+)
+from epigraph.providers.local_extractor.reference import (
+    Conversation,
+    Party,
+    is_addressed,
+)
+from epigraph.providers.local_extractor.timing import timing
+from epigraph.providers.local_extractor.words import Word
+
+_NOT_LIKED = words(
+    "thing things stuff way idea time life lot lots being having getting seeing hearing part"
+)
+
+
+# After a phrase, these show that it is not the whole of what is liked.
+_CONTINUING_TAGS = words("DT PRP$ POS TO RP WRB WDT")
+
+
+def like_claims(word: Word, talk: Conversation) -> Iterator[Claim]:
+    is_habit = word.tag in ("VBP", "VBZ", "VB") and word.dep != "relcl" and word.with_dep(*SUBJECT)
+    if word.lemma in ("love", "like", "enjoy", "adore") and is_habit and is_asserted(word):
+        when = timing(word, "state", talk.said)
+        yield from claims(talk.subjects(word), "LIKES", list(_liked_after(word, talk)), when)
+    elif word.lower in ("favorite", "favourite") and word.previous.tag in ("PRP$", "POS"):
+        verb = next((each for each in word.after()[:3] if each.lower in ("is", "are")), None)
+        if verb and is_asserted(verb) and verb.previous.lower not in _NOT_LIKED:
+            yield from claims(talk.owners(word), "LIKES", list(_liked_after(verb, talk)))
+    elif word.lemma == "fan" and word.next.lower == "of":
+        bearers = bearers_of(word, talk)
+        when = noun_timing(word, bearers, talk)
+        yield from claims(bearers.parties, "LIKES", list(_liked_after(word.next, talk)), when)
+
+
+def _liked_after(word: Word, talk: Conversation) -> Iterator[Party | str]:
+    """The items of a list of short noun phrases."""
+    while (item := list(takewhile(_is_thing, word.after()))) and _is_whole(item):
+        is_name = len(item) == 1 and item[0].is_name
+        yield talk.party(item[0]) if is_name else word.sentence.written(item[0], item[-1])
+        word = item[-1].next
+        if word.lower not in (",", "and"):
+            return
+        if word.next.lower == "and":
+            word = word.next
+
+
+def _is_thing(word: Word) -> bool:
+    is_nominal = word.is_noun or word.is_name or word.tag in ("VBG", "JJ")
+    return is_nominal and word.dep not in SUBJECT and word.lower not in lexicon.NEVER_NAMES
+
+
+def _is_whole(item: list[Word]) -> bool:
+    first, last, following = item[0], item[-1], item[-1].next
+    if len(item) > 3 or last.tag == "JJ" or is_addressed(first):
+        return False
+    if first.lower in _NOT_LIKED or last.lower in _NOT_LIKED:
+        return False
+    if first is last and first.tag == "VBG" and following.tag == "IN":
+        return following.lower == "because"
+    return following.tag not in _CONTINUING_TAGS and following.lower not in ("of", "it", "them")

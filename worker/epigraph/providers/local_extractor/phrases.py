@@ -1,0 +1,131 @@
+"""Reads the phrases around a word by their order, which is surer than the parser's attachments."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+from epigraph.providers.local_extractor import lexicon
+from epigraph.providers.local_extractor.lexicon import words
+from epigraph.providers.local_extractor.words import Word
+
+SUBJECT = ("nsubj", "nsubjpass")
+_CLAUSE_OPENERS = words(
+    "who whom whose which where when while because although though but if unless before after so :"
+)
+_MODIFIER_TAGS = words("DT JJ JJR JJS PRP$ CD HYPH `` ''")
+# "the city of Oslo" and "the Acme team" stand for the name in them.
+_KINDS_OF = words("town city village suburb state island province board director staff faculty")
+_PARTS = words("team family office area group board staff faculty branch headquarters project")
+_ANDS = words("and & / well")
+_LINKS = _ANDS | words(", the then later as")
+_PEOPLE = lexicon.ROLES | lexicon.KIN
+
+
+class Complement(NamedTuple):
+    # Empty for a direct object.
+    preposition: str
+    names: list[Word]
+
+
+def reach(word: Word) -> list[Word]:
+    """The rest of a word's clause. "Lives and works in Oslo" gives both verbs the same."""
+    if word.is_verb and word.next.lower == "and" and word.next.next.is_verb:
+        word = word.next.next
+    return list(takewhile(lambda each: not _starts_clause(each), word.after()))
+
+
+def _starts_clause(word: Word) -> bool:
+    if word.is_verb:
+        is_field = word.tag == "VBG" and word.previous.lemma in ("study", "teach", "as")
+        return not (is_field or _is_naming(word) or word.dep in ("amod", "compound"))
+    is_new_subject = word.dep in SUBJECT and word.previous.lower in ("and", ",", "-")
+    return is_new_subject or word.lower in _CLAUSE_OPENERS
+
+
+def complements(word: Word) -> Iterator[Complement]:
+    """The names in the rest of a word's clause, each list with the preposition before it."""
+    rest = reach(word)
+    taken: set[Word] = set()
+    for each in rest:
+        if not each.is_name or each in taken or not stands_alone(each):
+            continue
+        names = [name for name in listed(each) if name in rest]
+        taken.update(names)
+        opener = _opener(each)
+        if opener.index < rest[0].index:
+            yield Complement("", names)
+        elif opener.tag in ("IN", "TO", "RP") and opener.previous.lower not in ("not", "than"):
+            yield Complement(opener.lower, names)
+
+
+def stands_alone(name: Word) -> bool:
+    """Not "Ann's house" or "the Oslo marathon"."""
+    following = name.next
+    if following.tag == "POS":
+        return name.type == "Company" and following.next.is_name
+    is_modifier = following.is_noun and name.dep in ("compound", "nmod", "amod")
+    return not is_modifier or following.lemma in _PARTS or following.lower in lexicon.NEVER_NAMES
+
+
+def _opener(name: Word) -> Word:
+    """The word before a name's whole phrase: "to" in "to the small town of Ely"."""
+    word = name.previous
+    while True:
+        before = word.previous
+        is_title = word.is_noun and (word.lemma in _PEOPLE or word.next is name)
+        is_kin_comma = word.form == "," and before.lemma in lexicon.KIN
+        if (word.lower == "of" and before.lemma in _KINDS_OF) or _is_naming(word):
+            word = before.previous
+        elif is_title or is_kin_comma or word.tag in _MODIFIER_TAGS or word.dep == "compound":
+            word = before
+        else:
+            return word
+
+
+def _is_naming(word: Word) -> bool:
+    return word.lower in ("called", "named") and word.previous.is_noun
+
+
+def listed(first: Word) -> list[Word]:
+    """The list that a name opens. Without an "and", only places go on: "Reno, Nevada"."""
+    names, closed = [first], 1
+    may_be_town = first.type == "Location" or not (
+        first.is_sure or is_someone(first) or first.previous.lower in ("at", "for")
+    )
+    while True:
+        after = names[-1].after()
+        links = [word.lower for word in takewhile(lambda word: word.lower in _LINKS, after)]
+        name = first.sentence.at(names[-1].index + len(links) + 1)
+        has_and = not _ANDS.isdisjoint(links)
+        is_subject = name.next.is_verb and name.dep in SUBJECT
+        if not (name.is_name and stands_alone(name) and (has_and or "," in links)) or is_subject:
+            return names[:closed]
+        is_region = may_be_town and name.type == "Location"
+        is_unlike = (name.type == "Person") != (first.type == "Person")
+        if is_unlike and (name.is_sure or is_someone(name)) and not is_region:
+            return names[:closed]
+        names.append(name)
+        if has_and or is_region:
+            closed = len(names)
+
+
+def is_someone(name: Word) -> bool:
+    """Whether more than the tagger says that it is a person."""
+    return name.type == "Person" and (name.is_sure or lexicon.has_given_name(name.text))
+
+
+def phrase_start(noun: Word) -> Word:
+    """The first word of "my very old friend", from its last."""
+    first = noun
+    while True:
+        word = first.previous
+        is_modifier = word.tag in _MODIFIER_TAGS or word.dep in ("compound", "amod", "nmod")
+        if not (is_modifier or word.lower in lexicon.RANKS) or first.tag in ("DT", "PRP$"):
+            return first
+        first = word
+
+
+def skip_adverbs(word: Word, step: int) -> Word:
+    while word.tag == "RB" or word.kind == "date":
+        word = word.sentence.at(word.index + step)
+    return word
