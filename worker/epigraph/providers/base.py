@@ -74,7 +74,7 @@ class TooLong(ProviderError):
 
 class RateLimited(ProviderError):
     def __init__(self, seconds: float) -> None:
-        super().__init__(f"the provider asked to wait {seconds:g} s")
+        super().__init__(f"waiting {seconds:.1f} s for the provider's rate limit")
         self.seconds = seconds
 
 

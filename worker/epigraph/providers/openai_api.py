@@ -33,9 +33,10 @@ _MAX_WAIT_SECONDS = 3600.0
 
 
 class Gate(Protocol):
-    """Decides when a request may go. Its methods raise RateLimited where the wait would be long."""
+    """Decides when a request may go."""
 
-    def admit(self, tokens: int) -> None: ...
+    def admit(self, tokens: int) -> float:
+        """0 if it may go now, else the seconds after which to ask again."""
 
     def settle(self, estimated: int, used: int) -> None: ...
 
@@ -66,11 +67,6 @@ class OpenAIApi:
             max_retries=0,
         )
 
-    def prepare(self) -> None:
-        """Pays for the SDK's import now, and not in the first call."""
-        with suppress(Suspended):  # The first call reports it.
-            _ = self._client
-
     def post(self, path: str, body: Mapping[str, Any], tokens: int) -> tuple[dict[str, Any], Usage]:
         """One quick retry is made here. Longer waits are the ledger's, and hold no thread."""
         retrying = Retrying(
@@ -89,8 +85,8 @@ class OpenAIApi:
         import openai
 
         client = self._client
-        if self._gate:
-            self._gate.admit(tokens)
+        if self._gate and (wait := self._gate.admit(tokens)):
+            raise RateLimited(wait)
         try:
             # The typed methods cost several times the CPU, and break on replies that we can read.
             text = client.post(path, body=body, cast_to=str)

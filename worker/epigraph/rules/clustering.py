@@ -281,7 +281,7 @@ class _Block:
         is_local = each.is_lone and not each.identifiers
         return [
             (
-                frozenset(name.key for name in each.names) or min(r.label for r in references),
+                frozenset({name.key for name in each.names} or {r.label for r in references}),
                 *map(frozenset, (each.types, each.identifiers, each.births, each.sides.items())),
                 frozenset(r.channel for r in references if is_local),
             )

@@ -86,7 +86,7 @@ def judge(a: Profile, b: Profile, leads: Leads) -> Collision | None:
         (leads.has_similar_vector and _may_be_synonyms(pairs, likeness), 0.45, "similar meaning"),
     ):
         if applies:
-            matches = [ids.kind_of(each) + " " + ids.value_of(each) for each in sorted(common)]
+            matches = sorted({ids.kind_of(each) for each in common})
             for label, holds in (
                 ("name", names_agree),
                 ("birth date", same_birth),

@@ -26,12 +26,13 @@ _FIELDS = frozenset(Episode.model_fields)
 
 @dataclass(frozen=True, slots=True)
 class CheckedEpisode:
-    """An episode that is fit to store. `payload` is its JSON as it came, but for cleaning."""
+    """An episode that is fit to store. `payload` is as it came, but for cleaning."""
 
     id: str
     episode: Episode
-    payload: str
+    payload: dict[str, Any]
     payload_hash: str
+    bytes: int
 
 
 def check_episode(given: object) -> CheckedEpisode:
@@ -44,8 +45,8 @@ def check_episode(given: object) -> CheckedEpisode:
         if isinstance(items := given.get(name), list) and len(items) > limit:
             raise InvalidInput(f"has {len(items):,} items; the limit is {limit:,}", name)
     fields = {name: value for name, value in _storable(given, ()).items() if value is not None}
-    payload = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
-    if len(payload.encode()) > MAX_EPISODE_BYTES:
+    size = len(json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode())
+    if size > MAX_EPISODE_BYTES:
         raise InvalidInput(f"the episode is over the limit of {MAX_EPISODE_BYTES >> 20} MiB")
     for name in fields.keys() - _FIELDS:
         if (meant := _misspelt_field(name)) and meant not in fields:
@@ -57,9 +58,8 @@ def check_episode(given: object) -> CheckedEpisode:
         )
     _check_supplied(episode)
     payload_hash = digest({name: value for name, value in fields.items() if name != "id"})
-    return CheckedEpisode(
-        episode.id or payload_hash.replace("-", ""), episode, payload, payload_hash
-    )
+    key = episode.id or payload_hash.replace("-", "")
+    return CheckedEpisode(key, episode, fields, payload_hash, size)
 
 
 def _storable(value: Any, path: tuple[int | str, ...]) -> Any:

@@ -134,7 +134,7 @@ def _fold_starts(starts: dict[Period, list[Assertion]]) -> dict[Period, list[Ass
 
 
 def _in_order(events: list[_Event]) -> Iterator[list[_Event]]:
-    """By time where times differ, and by when they were said where they overlap. Ties share a step."""
+    """By time; where times overlap, by when they were said. Ties share a step."""
     waiting = sorted(range(len(events)), key=lambda n: events[n].earliest, reverse=True)
     closing = sorted(range(len(events)), key=lambda n: events[n].latest, reverse=True)
     ready: list[tuple[datetime, int]] = []

@@ -1,0 +1,8 @@
+"""Links, the audit log and the selected domain."""
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,44 @@
+"""Loads whole blocks: all the references that a chain of keys or decisions leads to."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from epigraph.graph import references
+from epigraph.graph.references import Stored
+from epigraph.rules.clustering import Clustering, Decision, cluster
+from epigraph.storage.database import Transaction
+
+
+class Blocks(NamedTuple):
+    live: dict[int, Stored]
+    clustering: Clustering
+
+
+def cluster_around(
+    tx: Transaction, domain_id: int, seeds: Collection[Stored], live_seeds: Collection[int]
+) -> Blocks:
+    """A seed that is not live is followed, since it held its block together, but not clustered."""
+    seen = {stored.id for stored in seeds}
+    live = {stored.id: stored for stored in seeds if stored.id in live_seeds}
+    seen_keys: set[str] = set()
+    decisions: dict[int, Decision] = {}
+    frontier = list(seeds)
+    while frontier:
+        keys = {key for stored in frontier for key in stored.reference.block_keys} - seen_keys
+        seen_keys |= keys
+        reached = references.holding(tx, references.hashed(domain_id, keys))
+        for decision in references.decisions_on(tx, [stored.id for stored in frontier]):
+            decisions[decision.id] = decision
+            reached |= decision.a | decision.b
+        frontier = [each for each in references.by_ids(tx, reached - seen) if each.entity_id]
+        seen |= reached
+        live.update((stored.id, stored) for stored in frontier)
+    told_apart = tx.column(
+        """SELECT DISTINCT array_agg(reference_id ORDER BY reference_id)
+        FROM epigraph.episode_entity_mentions
+        WHERE told_apart AND state = 'live' AND reference_id = ANY(%(ids)s::bigint[])
+        GROUP BY episode_id HAVING count(*) > 1""",
+        ids=list(live),
+    )
+    given = {identity: stored.reference for identity, stored in live.items()}
+    return Blocks(live, cluster(given, told_apart, decisions.values()))

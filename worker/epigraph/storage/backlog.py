@@ -1,0 +1,68 @@
+"""Upkeep that belongs to no one episode: what a change left to place, compare or embed."""
+
+from collections.abc import Collection
+from typing import Literal
+
+from epigraph.storage.database import Transaction
+
+# The last three are things that need a vector.
+Kind = Literal["placement", "collision", "chunk", "entity", "fact"]
+
+
+def add(tx: Transaction, domain_id: int, kind: Kind, target_ids: Collection[int]) -> None:
+    if target_ids:
+        add_selected(tx, domain_id, kind, "SELECT unnest(%(ids)s::bigint[])", ids=set(target_ids))
+
+
+def add_selected(
+    tx: Transaction, domain_id: int, kind: Kind, query: str, **parameters: object
+) -> None:
+    """`query` selects ids, and may use `%(domain)s`."""
+    tx.run(
+        f"""INSERT INTO epigraph.backlog (domain_id, kind, target_id)
+        SELECT %(domain)s, %(kind)s, id FROM ({query}) chosen (id) ON CONFLICT DO NOTHING""",
+        domain=domain_id,
+        kind=kind,
+        **parameters,
+    )
+
+
+def take(tx: Transaction, domain_id: int, kind: Kind, limit: int) -> set[int]:
+    """Removes some and returns them. A rollback puts them back, which makes upkeep resumable."""
+    return set(
+        tx.column(
+            """DELETE FROM epigraph.backlog
+            WHERE domain_id = %(domain)s AND kind = %(kind)s AND target_id = ANY(ARRAY(
+                SELECT target_id FROM epigraph.backlog
+                WHERE domain_id = %(domain)s AND kind = %(kind)s
+                ORDER BY target_id LIMIT %(limit)s))
+            RETURNING target_id""",
+            domain=domain_id,
+            kind=kind,
+            limit=limit,
+        )
+    )
+
+
+def remove(tx: Transaction, domain_id: int, kind: Kind, target_ids: Collection[int]) -> set[int]:
+    """Returns those that were there."""
+    if not target_ids:
+        return set()
+    return set(
+        tx.column(
+            """DELETE FROM epigraph.backlog WHERE domain_id = %(domain)s AND kind = %(kind)s
+            AND target_id = ANY(%(ids)s::bigint[]) RETURNING target_id""",
+            domain=domain_id,
+            kind=kind,
+            ids=set(target_ids),
+        )
+    )
+
+
+def count(tx: Transaction, domain_id: int, kinds: Collection[Kind]) -> int:
+    total: int = tx.value(
+        "SELECT count(*) FROM epigraph.backlog WHERE domain_id = %(id)s AND kind = ANY(%(kinds)s)",
+        id=domain_id,
+        kinds=list(kinds),
+    )
+    return total

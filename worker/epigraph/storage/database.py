@@ -1,0 +1,175 @@
+"""Connections to Postgres, and short transactions of plain SQL."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, CursorResult, Row, create_engine, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+
+from epigraph.errors import Misconfigured, Unavailable
+
+AnyRow = Row[*tuple[Any, ...]]
+
+# Tables here grow faster than their statistics, and every query has an index that suits it.
+_PLANNING = "SET LOCAL enable_seqscan = off; SET LOCAL jit = off; SET LOCAL TimeZone = 'UTC'"
+# Lost connections, shutdowns, deadlocks and exhausted resources: no fault of the work in hand.
+_PASSING_STATES = ("08", "57P", "40", "53", "25P03")
+_ROWS_PER_STATEMENT = 5000
+
+
+class Transaction:
+    """Parameters are written `%(name)s`. A set is passed as a sorted array."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+
+    def _execute(self, sql: str, parameters: Mapping[str, Any]) -> CursorResult[*tuple[Any, ...]]:
+        values = {
+            name: sorted(value) if isinstance(value, set | frozenset) else value
+            for name, value in parameters.items()
+        }
+        return self.connection.exec_driver_sql(sql, values)
+
+    def run(self, sql: str, /, **parameters: Any) -> int:
+        """Returns how many rows it changed."""
+        return self._execute(sql, parameters).rowcount
+
+    def all(self, sql: str, /, **parameters: Any) -> Sequence[AnyRow]:
+        return self._execute(sql, parameters).all()
+
+    def first(self, sql: str, /, **parameters: Any) -> AnyRow | None:
+        return self._execute(sql, parameters).first()
+
+    def one(self, sql: str, /, **parameters: Any) -> AnyRow:
+        return self._execute(sql, parameters).one()
+
+    def value(self, sql: str, /, **parameters: Any) -> Any:
+        return self._execute(sql, parameters).scalar()
+
+    def column(self, sql: str, /, **parameters: Any) -> list[Any]:
+        return list(self._execute(sql, parameters).scalars())
+
+    def stream(self, sql: str, /, **parameters: Any) -> Iterator[AnyRow]:
+        options = {"stream_results": True, "max_row_buffer": 200}
+        with self.connection.exec_driver_sql(sql, parameters, execution_options=options) as result:
+            yield from result
+
+    def insert(self, table: str, rows: Sequence[Mapping[str, Any]], tail: str = "") -> list[AnyRow]:
+        """Inserts rows that have the same keys, in order. `tail` is ON CONFLICT and RETURNING."""
+        returned: list[AnyRow] = []
+        for start in range(0, len(rows), _ROWS_PER_STATEMENT):
+            columns = ", ".join(rows[0])
+            result = self._execute(
+                f"""INSERT INTO epigraph.{table} ({columns}) SELECT {columns}
+                FROM json_populate_recordset(NULL::epigraph.{table}, %(rows)s::json) {tail}""",
+                {"rows": as_json(rows[start : start + _ROWS_PER_STATEMENT])},
+            )
+            returned += result.all() if result.returns_rows else []
+        return returned
+
+    def update(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
+        """Sets the given columns of rows that have the same keys, by `id`."""
+        for start in range(0, len(rows), _ROWS_PER_STATEMENT):
+            page = rows[start : start + _ROWS_PER_STATEMENT]
+            assignments = ", ".join(f"{name} = new.{name}" for name in page[0] if name != "id")
+            self.run(
+                f"""UPDATE epigraph.{table} t SET {assignments}
+                FROM json_populate_recordset(NULL::epigraph.{table}, %(rows)s::json) new
+                WHERE t.id = new.id AND t.id = ANY(%(ids)s::bigint[])""",
+                rows=as_json(page),
+                ids=[row["id"] for row in page],
+            )
+
+    def new_ids(self, table: str, count: int) -> list[int]:
+        if count == 0:
+            return []
+        return self.column(
+            """SELECT nextval(s) FROM (SELECT pg_get_serial_sequence(%(table)s, 'id')::regclass
+            OFFSET 0) named (s), generate_series(1, %(count)s)""",
+            table=f"epigraph.{table}",
+            count=count,
+        )
+
+
+def as_json(value: object) -> str:
+    return json.dumps(value, default=_jsonable, ensure_ascii=False, separators=(",", ":"))
+
+
+def _jsonable(value: object) -> str:
+    return value.isoformat() if isinstance(value, datetime) else str(value)
+
+
+class Database:
+    def __init__(self, url: str, name: str = "epigraph", connections: int = 10) -> None:
+        try:
+            address = make_url(url)
+        except (ArgumentError, ValueError):
+            address = None
+        if address is None or address.get_backend_name() not in ("postgres", "postgresql"):
+            raise Misconfigured("DATABASE_URL must look like postgresql://user:password@host/name")
+        patience = {"connect_timeout": 5, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
+        self.engine = create_engine(
+            address.set(drivername="postgresql+psycopg"),
+            pool_size=connections,
+            max_overflow=0,
+            pool_use_lifo=True,
+            hide_parameters=True,
+            connect_args={
+                **{key: value for key, value in patience.items() if key not in address.query},
+                "application_name": name,
+                "client_encoding": "utf8",
+                # Plans made while a table was small go bad, and PgBouncer may not keep them.
+                "prepare_threshold": None,
+            },
+        )
+
+    @contextmanager
+    def transaction(self, *, snapshot: bool = False) -> Iterator[Transaction]:
+        """With `snapshot` it only reads, and all of its queries see one moment."""
+        opening = _PLANNING
+        if snapshot:
+            opening = f"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY; {opening}"
+        with _plain_errors(), self._begin(opening) as connection:
+            yield Transaction(connection)
+            connection.commit()
+
+    def _begin(self, opening: str, tries: int = 2) -> Connection:
+        connection = self.engine.connect()
+        try:
+            connection.exec_driver_sql(opening)
+        except DBAPIError as error:
+            connection.close()
+            # A pooled connection that a restart of Postgres left dead.
+            if error.connection_invalidated and tries > 1:
+                return self._begin(opening, tries - 1)
+            raise
+        return connection
+
+    @contextmanager
+    def autocommit(self) -> Iterator[Transaction]:
+        """For statements that cannot run in a transaction."""
+        with _plain_errors(), self.engine.connect() as connection:
+            yield Transaction(connection.execution_options(isolation_level="AUTOCOMMIT"))
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except PoolTimeout:
+        raise Unavailable("every connection to Postgres is busy") from None
+    except DBAPIError as error:
+        state = getattr(error.orig, "sqlstate", None)
+        is_lost = state is None and type(error.orig).__module__.startswith("psycopg")
+        is_lost &= type(error).__name__ in ("OperationalError", "InterfaceError")
+        if not (is_lost or error.connection_invalidated or str(state).startswith(_PASSING_STATES)):
+            raise
+        cause = " ".join(str(error.orig).partition("\n")[0].split())
+        raise Unavailable(f"cannot use Postgres: {cause}") from None

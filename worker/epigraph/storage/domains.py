@@ -1,0 +1,89 @@
+"""Domains: separate memories, between which nothing resolves."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from epigraph.errors import InvalidInput, NotFound
+from epigraph.rules.domain_settings import DomainSettings
+from epigraph.rules.vocabulary import Vocabulary
+from epigraph.storage.database import AnyRow, Transaction
+
+DEFAULT_DOMAIN = "general"
+
+_NAME = re.compile(r"\w(?:[\w.:@+ -]{0,98}[\w.])?")
+_LOCK_CLASS = 0x65706967
+_SELECT = "SELECT id, name, settings::text, extractor FROM epigraph.domains"
+
+
+@dataclass(frozen=True, slots=True)
+class Domain:
+    id: int
+    name: str
+    settings: DomainSettings
+    extractor: str | None
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.settings.vocabulary
+
+
+@lru_cache(maxsize=256)
+def _settings(stored: str) -> DomainSettings:
+    return DomainSettings.model_validate_json(stored)
+
+
+def _domain(row: AnyRow) -> Domain:
+    return Domain(row.id, row.name, _settings(row.settings), row.extractor)
+
+
+def check_name(name: str) -> str:
+    if not _NAME.fullmatch(name):
+        raise InvalidInput("use 1 to 100 letters, digits, spaces and _ . : @ + -", "domain")
+    return name
+
+
+def find(tx: Transaction, name: str) -> Domain | None:
+    row = tx.first(f"{_SELECT} WHERE name = %(name)s", name=check_name(name))
+    return _domain(row) if row else None
+
+
+def require(tx: Transaction, name: str) -> Domain:
+    if domain := find(tx, name):
+        return domain
+    raise NotFound(f"there is no domain {name!r}; it is made by its first episode")
+
+
+def find_or_empty(tx: Transaction, name: str) -> Domain:
+    """For reads: a domain that nothing was written to is empty. No row has its id."""
+    return find(tx, name) or Domain(0, name, DomainSettings(), None)
+
+
+def ensure(tx: Transaction, name: str) -> Domain:
+    if domain := find(tx, name):
+        return domain
+    tx.run(
+        "INSERT INTO epigraph.domains (name) VALUES (%(name)s) ON CONFLICT DO NOTHING", name=name
+    )
+    return require(tx, name)
+
+
+def by_id(tx: Transaction, domain_id: int) -> Domain:
+    row = tx.first(f"{_SELECT} WHERE id = %(id)s", id=domain_id)
+    if row is None:
+        raise NotFound("the domain was deleted")
+    return _domain(row)
+
+
+def every(tx: Transaction) -> list[Domain]:
+    return [_domain(row) for row in tx.all(f"{_SELECT} ORDER BY name")]
+
+
+def lock(tx: Transaction, domain_id: int, *, shared: bool = False) -> Domain:
+    """Whoever changes the graph holds this, and takes it before any row's lock.
+
+    Returns the domain as it is now that the lock is held.
+    """
+    function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
+    tx.run(f"SELECT {function}({_LOCK_CLASS}, %(id)s::integer)", id=domain_id)
+    return by_id(tx, domain_id)
