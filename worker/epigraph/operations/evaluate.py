@@ -66,6 +66,13 @@ class Mistake(NamedTuple):
     fact: Fact
 
 
+class Failure(NamedTuple):
+    """Why an example got no reply. Its labels count as missed."""
+
+    line: int
+    reason: str
+
+
 @dataclass
 class Evaluation:
     examples: int
@@ -74,9 +81,10 @@ class Evaluation:
     # Of the labels that were found in episodes: how many, and how many with the right times.
     timed: int = 0
     timed_right: int = 0
+    # Facts from episodes, of relations that no example is labelled with.
+    unscored: int = 0
     mistakes: list[Mistake] = field(default_factory=list)
-    # By line, why an example got no reply. Its labels count as missed.
-    failures: dict[int, str] = field(default_factory=dict)
+    failures: list[Failure] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
 
 
@@ -112,14 +120,11 @@ def evaluate(
             outcomes = [calls[chunk.input_hash].result() for chunk in own]
             facts = [fact for outcome in outcomes for fact in outcome.facts]
             if failure := next((each.failure for each in outcomes if each.failure), None):
-                evaluation.failures[example.line], facts = failure, []
-            _tally(
-                evaluation,
-                example,
-                expected,
-                _scored(facts, example, labelled, vocabulary),
-                vocabulary,
-            )
+                evaluation.failures.append(Failure(example.line, failure))
+                facts = []
+            scored = _scored(facts, example, labelled, vocabulary)
+            evaluation.unscored += 0 if example.relation else len(facts) - len(scored)
+            _tally(evaluation, example, expected, scored, vocabulary)
             on_progress()
         evaluation.usage = sum((call.result().usage for call in calls.values()), Usage())
     finally:

@@ -57,7 +57,13 @@ def bearers_of(noun: Word, talk: Conversation) -> Bearers:
         return _said_by(verb, talk)
     if opener.form == "," and opener.previous.is_name:
         party = talk.party(opener.previous)
-        if party.type == "Person" or (party.type == "" and noun.head is opener.previous):
+        is_relative = noun.lemma in lexicon.SPOUSES | lexicon.CHILDREN and noun.next.lower == "of"
+        is_apposed = party.type == "" and noun.head is opener.previous
+        if (
+            party.type == "Person"
+            or is_apposed
+            or (is_relative and opener.previous.previous.lower != "in")
+        ):
             return Bearers([party])
     if not opener and noun.sentence.about and noun.sentence.about.is_name:
         return Bearers([talk.party(noun.sentence.about)])
@@ -65,7 +71,9 @@ def bearers_of(noun: Word, talk: Conversation) -> Bearers:
         return _said_by(verb, talk)
     if opener.lower in (",", "and") and (found := _bearers_of_list(opener, talk)):
         return found
-    is_fronted = not opener or (opener.lower == "as" and not opener.previous)
+    is_fronted = not any(word.is_verb or word.is_name for word in noun.before()) and (
+        opener.lower in ("", "as", "and", ",")
+    )
     return _bearers_ahead(noun, talk) if is_fronted or noun.dep in SUBJECT else Bearers([])
 
 
@@ -81,7 +89,8 @@ def _bearers_of_list(link: Word, talk: Conversation) -> Bearers | None:
     """Those of the item before: "a partner at Acme and a trustee of Mercy"."""
     for word in link.before():
         if word.lemma in lexicon.ROLES and word.is_noun and not names_after(word):
-            return bearers_of(word, talk)
+            found = bearers_of(word, talk)
+            return found if found.parties else None
         if word.lemma in ("be", "become") and word.is_verb:
             return Bearers(talk.subjects(word), word)
         if word.is_verb and word.dep not in ("amod", "acl"):

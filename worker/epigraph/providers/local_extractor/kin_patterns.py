@@ -48,6 +48,11 @@ def kin_claims(word: Word, talk: Conversation) -> Iterator[Claim]:
             owners, bearers = bearers.parties[:1], Bearers(bearers.parties[1:], bearers.verb)
         talk.unnamed = None if bearers.parties else (owners, word)
         yield from _related(owners, word, bearers, talk)
+    elif word.lower == "marriage" and (found := next(complements(word), None)):
+        verb = next((each for each in word.ancestors() if each.is_verb), None)
+        if word.next.lower == "to" and verb and is_asserted(verb):
+            spouse, is_over = talk.party(found.names[0]), verb.lemma == "end"
+            yield from claims(talk.owners(word), "SPOUSE_OF", [spouse], Timing(ended=is_over))
     elif word.is_name and talk.unnamed and not is_question(word.sentence):
         # "I got a puppy. Her name is Coco."
         said = [each.lower for each in word.before()[:3]]

@@ -17,12 +17,12 @@ def given_names() -> frozenset[str]:
 
 HONORIFICS = words(
     """mr mrs ms mx miss dr prof sir dame lady lord rev reverend fr hon capt col gen lt sgt sen
-    king queen prince princess emperor empress dowager cardinal bishop pope rabbi aunt auntie uncle
-    grandma grandpa"""
+    king queen prince princess duke duchess emperor empress dowager cardinal bishop pope rabbi aunt
+    auntie uncle grandma grandpa"""
 )
 LEGAL_FORMS = words("inc ltd llc llp plc corp co gmbh ag sa bv pte pty")
 GENERATIONS = words("jr sr ii iii iv")
-NAME_PARTICLES = words("de del della der den di da du dos la le van von bin ibn al el y &")
+NAME_PARTICLES = words("de del do della der den di da du dos la le van von bin ibn al el y &")
 
 SCHOOLS = words(
     """university college school academy institute polytechnic seminary conservatory universidad
@@ -54,8 +54,7 @@ COMPANY_WORDS = (
     international media studio studios press records airlines airways motors robotics analytics
     logistics energy health healthcare clinic insurance financial mutual networks communications
     entertainment enterprises pharmaceuticals bakery cafe restaurant hotel works army navy
-    orchestra times news digital global management ai
-    games"""
+    orchestra times news digital global management ai games"""
     )
 )
 STREETS = words("street st avenue ave road rd lane drive boulevard blvd")
@@ -67,12 +66,12 @@ EVENT_WORDS = words(
 
 # Capitalised, these are still a title and no part of a name.
 TITLES = words(
-    """ceo cto cfo coo cio cmo vp svp evp president vice-president chairman chairwoman chairperson
-    chair director manager officer founder co-founder cofounder owner co-owner partner principal
-    professor lecturer instructor teacher researcher scientist engineer developer designer
-    architect analyst consultant advisor adviser attorney counsel editor editor-in-chief secretary
-    treasurer commissioner administrator coordinator supervisor specialist member fellow trustee
-    executive associate assistant intern chef coach producer curator chancellor provost
+    """ceo c.e.o cto cfo coo cio cmo vp svp evp president vice-president chairman chairwoman
+    chairperson chair director manager officer founder co-founder cofounder owner co-owner partner
+    principal professor lecturer instructor teacher researcher scientist engineer developer
+    designer architect analyst consultant advisor adviser attorney counsel editor editor-in-chief
+    secretary treasurer commissioner administrator coordinator supervisor specialist member fellow
+    trustee executive associate assistant intern chef coach producer curator chancellor provost
     superintendent strategist representative accountant head lead leader dean nurse
     secretary-general investigator ambassador"""
 )
@@ -86,7 +85,7 @@ ROLES = TITLES | words(
     chemist biologist historian philosopher scholar librarian tutor technician mechanic electrician
     plumber carpenter builder farmer driver pilot firefighter postdoc apprentice contractor
     freelancer translator publisher anchor presenter spokesman spokeswoman spokesperson marketer
-    trainer planner pastor priest dev pm volunteer"""
+    trainer planner pastor priest dev pm volunteer player footballer investor"""
 )
 MEMBER_ROLES = words("member fellow trustee volunteer guitarist drummer bassist vocalist singer")
 FOUNDER_ROLES = words("founder co-founder cofounder")
@@ -110,7 +109,7 @@ FORMER = words("former ex old previous past late retired then")
 PETS = words(
     "dog puppy pup cat kitten kitty rabbit bunny hamster parrot turtle snake horse pet pig"
 )
-SPOUSES = words("wife husband spouse hubby widow widower")
+SPOUSES = words("wife husband spouse hubby widow widower consort bride")
 SWEETHEARTS = words("girlfriend boyfriend gf bf fiance fiancee fiancé fiancée")
 SIBLINGS = words("sister brother sibling sis")
 PARENTS = words("mother father mom mum dad parent")

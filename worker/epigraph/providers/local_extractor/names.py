@@ -137,6 +137,8 @@ def _continuation(run: list[Word], named: set[Word]) -> list[Word]:
     is_institution = _bare(last) in lexicon.INSTITUTIONS - {"board", "office", "team"}
     if is_institution and one.lower == "of" and two.lower == "the" and three in named:
         return [one, two, three]
+    if one.form == three.form == '"' and two in named and three.next in named:
+        return [one, two, three, three.next]
     if {one.lower, two.lower} <= lexicon.NAME_PARTICLES and three in named:
         return [one, two, three]
     if two not in named:

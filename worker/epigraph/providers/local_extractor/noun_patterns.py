@@ -30,7 +30,7 @@ _JOB_VERBS: dict[str, Change] = {
     **dict.fromkeys(words("quit leave lose finish end resign retire"), "end"),
 }
 _DEGREES = words(
-    "degree phd ph.d. doctorate mba ba bs bsc msc b.a. b.s. m.a. m.s. master bachelor diploma"
+    "degree phd ph.d doctorate mba ba bs bsc msc b.a b.s m.a m.s master bachelor diploma"
 )
 _STUDENTS = words("student graduate alumnus alumna alum freshman sophomore undergraduate")
 _HOMES = words("house home apartment flat condo place")

@@ -59,7 +59,7 @@ def parse(
     for sentence, doc in _run(model, sentences, ["ner"]):
         for word, token in zip(sentence.words, doc, strict=True):
             word.tag, word.dep = token.tag_, token.dep_
-            word.lemma = token.lemma_.lower() if word.kind == "word" else ""
+            word.lemma = token.lemma_.lower().rstrip(".") if word.kind == "word" else ""
             if word.lower in _TITLES_ONLY and word.next.is_name:
                 word.tag, word.lemma = "NN", word.lower
             if token.head.i != token.i:

@@ -51,7 +51,7 @@ def complements(word: Word) -> Iterator[Complement]:
             continue
         names = [name for name in listed(each) if name in rest]
         taken.update(names)
-        opener = _opener(each)
+        opener = _opener(each, rest[0].previous)
         if opener.index < rest[0].index:
             yield Complement("", names)
         elif opener.tag in ("IN", "TO", "RP") and opener.previous.lower not in ("not", "than"):
@@ -62,24 +62,33 @@ def stands_alone(name: Word) -> bool:
     """Not "Ann's house" or "the Oslo marathon"."""
     following = name.next
     if following.tag == "POS":
-        return name.type == "Company" and following.next.is_name
+        return name.type == "Company" and (following.next.is_name or following.next.lemma in _PARTS)
     is_modifier = following.is_noun and name.dep in ("compound", "nmod", "amod")
     return not is_modifier or following.lemma in _PARTS or following.lower in lexicon.NEVER_NAMES
 
 
-def _opener(name: Word) -> Word:
+def _opener(name: Word, governor: Word) -> Word:
     """The word before a name's whole phrase: "to" in "to the small town of Ely"."""
     word = name.previous
-    while True:
+    is_described = word.is_noun
+    while word.index > governor.index:
         before = word.previous
-        is_title = word.is_noun and (word.lemma in _PEOPLE or word.next is name)
+        is_kind_of = word.lower == "of" and before.lemma in _KINDS_OF and before is not governor
+        is_title = word.is_noun and (is_described or word.lemma in _PEOPLE)
         is_kin_comma = word.form == "," and before.lemma in lexicon.KIN
-        if (word.lower == "of" and before.lemma in _KINDS_OF) or _is_naming(word):
+        # Names may stand inside a description: "the Ohio and Utah bank Acme".
+        is_inside = is_described and word.dep in ("nmod", "cc", "conj", "amod")
+        if is_kind_of or _is_naming(word):
             word = before.previous
-        elif is_title or is_kin_comma or word.tag in _MODIFIER_TAGS or word.dep == "compound":
+        elif is_title or is_kin_comma or is_inside or _is_modifier(word):
             word = before
         else:
-            return word
+            break
+    return word
+
+
+def _is_modifier(word: Word) -> bool:
+    return word.tag in _MODIFIER_TAGS or word.dep == "compound"
 
 
 def _is_naming(word: Word) -> bool:
@@ -119,7 +128,7 @@ def phrase_start(noun: Word) -> Word:
     first = noun
     while True:
         word = first.previous
-        is_modifier = word.tag in _MODIFIER_TAGS or word.dep in ("compound", "amod", "nmod")
+        is_modifier = _is_modifier(word) or word.dep in ("amod", "nmod")
         if not (is_modifier or word.lower in lexicon.RANKS) or first.tag in ("DT", "PRP$"):
             return first
         first = word

@@ -112,6 +112,9 @@ class Conversation:
             return others if self.speaker and len(others) == 1 else []
         if word.lower in _THIRD_PERSON:
             return self._antecedent(word)
+        if word.lower == "its":
+            named = [self.party(each) for each in word.before() if each.is_name]
+            return [party for party in named if party.type == "Company"][-1:]
         if word.lower in ("they", "their"):
             return self._group if word.index < 3 else []
         if word.lower in ("who", "that", "which") and word.head and word.head.dep == "relcl":
@@ -226,7 +229,11 @@ class Conversation:
         for word in among:
             if word.is_name:
                 party = self.party(word)
-                is_actor = _is_subject(word) and not party.is_sure and party.type != "Company"
+                is_paired = word.next.lower == "and" and word.next.next.lower in ("his", "her")
+                is_lone_subject = _is_subject(word) and (
+                    party.type != "Company" or " " not in word.text
+                )
+                is_actor = (is_paired or is_lone_subject) and not party.is_sure
                 if (party.type in ("Person", "Pet") or is_actor) and not is_addressed(word):
                     found.append(word)
             elif word.lower in ("he", "she") or (
@@ -241,27 +248,28 @@ class Conversation:
 def names_after(noun: Word) -> list[Word]:
     """The names in "my wife Casey", "my sons, Al and Bo" and "a dog named Rex"."""
     word = noun.next
-    if (
-        word.lower in (",", ":", "-", "–")
-        and noun.lemma in lexicon.KIN | lexicon.PETS | lexicon.TITLES
-    ):
+    if word.form in ",:-–" and noun.lemma in lexicon.KIN | lexicon.PETS | lexicon.TITLES:
         word = word.next
     if word.lower in ("named", "called"):
         word = word.next
     if word.form == '"':
         word = word.next
+    if noun.lemma in lexicon.KIN:
+        word = _past_role(word)
     if not word.is_name or word.next.tag == "POS":
         return []
-    if word.next.is_verb and phrase_start(noun).previous.lemma in ("tell", "ask", "remind"):
-        return []
-    if (
-        noun.next.form == ","
-        and word.dep in SUBJECT
-        and noun.dep not in SUBJECT
-        and word.next.is_verb
-    ):
+    opens_clause = noun.next.form == "," and word.dep in SUBJECT and noun.dep not in SUBJECT
+    is_told = phrase_start(noun).previous.lemma in ("tell", "ask", "remind")
+    if word.next.is_verb and (opens_clause or is_told):
         return []
     return listed(word) if noun.tag == "NNS" else [word]
+
+
+def _past_role(first: Word) -> Word:
+    """The name in "the noted historian Ann Lee", or else the word that was given."""
+    name = next((word for word in first.after()[:4] if word.is_name), None)
+    is_role = name and name.previous.lemma in lexicon.ROLES
+    return name if name and is_role and phrase_start(name.previous).index <= first.index else first
 
 
 def copula_of(noun: Word) -> Word | None:

@@ -45,7 +45,8 @@ _PATTERNS = (
     _Pattern("work intern", "with in", "WORKS_AT", types="Company"),
     _Pattern("teach lecture", "at", "WORKS_AT"),
     _Pattern("serve", "on in with", "MEMBER_OF", types="Company"),
-    _Pattern("play volunteer", "for at", "MEMBER_OF", types="Company"),
+    _Pattern("play", "for", "MEMBER_OF"),
+    _Pattern("play volunteer", "for at with", "MEMBER_OF", types="Company"),
     _Pattern("belong", "to", "MEMBER_OF", types="Company"),
     _Pattern("elect induct", "to into", "MEMBER_OF", "start", "Company", passive=True),
     _Pattern("join rejoin", "-", "WORKS_AT", "start"),
@@ -157,7 +158,7 @@ def _with_names(verb: Word, lemma: str, talk: Conversation) -> Iterator[Claim]:
         return
     if lemma in ("grow", "break") and verb.next.lower != "up":
         return
-    subjects = talk.subjects(_clause(verb))
+    subjects = _subjects(verb, talk)
     if lemma == "hire" and verb.next.lower in ("me", "him", "her"):
         when = timing(verb, "start", talk.said)
         yield from claims(talk.meant_by(verb.next), "WORKS_AT", subjects, when)
@@ -219,6 +220,8 @@ def _apply(
     if verb.lemma == "base" and pattern.relation == "LIVES_IN":
         is_we = any(word.lower == "we" for word in verb.with_dep(*SUBJECT))
         subjects = [party for party in subjects if party.is_someone and not is_we]
+    if pattern.relation == "LIVES_IN":
+        subjects = [party for party in subjects if _can_live(party, verb)]
     if pattern.relation == "LOCATED_IN":
         subjects = [party for party in subjects if not party.is_someone]
     names = [name for name in names if _can_be_target(name, pattern, verb)]
@@ -233,6 +236,24 @@ def _apply(
         yield from claims(subjects, relation, [target], when)
     if pattern.relation in ("LIVES_IN", "BORN_IN", "LOCATED_IN"):
         yield from containing_places(names, talk)
+
+
+def _can_live(party: Party, verb: Word) -> bool:
+    """The tagger takes many a lone surname for a firm or a town, but seldom a full name."""
+    is_firm = party.type == "Company" and " " in party.name and verb.lemma in _MOVE.split()
+    is_place = party.type == "Location" and verb.tag != "VBZ" and not verb.with_dep(*SUBJECT)
+    return not (is_firm or is_place)
+
+
+def _subjects(verb: Word, talk: Conversation) -> list[Party]:
+    """In "the founder of Acme, a firm based in Ely", it is not the founder who is based there."""
+    if verb.lower in ("based", "located", "headquartered") and not verb.with_dep("auxpass"):
+        before = verb.previous.previous if verb.previous.form == "," else verb.previous
+        if before.is_name:
+            return [talk.party(before)]
+        if before.lemma not in lexicon.ROLES:
+            return [party for party in talk.subjects(verb) if party.type != "Person"]
+    return talk.subjects(_clause(verb))
 
 
 def _timing(pattern: _Pattern, verb: Word, name: Word, talk: Conversation) -> Timing | None:
@@ -258,6 +279,8 @@ def _has_type(party: Party, pattern: _Pattern, verb: Word) -> bool:
 
 def _can_be_target(name: Word, pattern: _Pattern, verb: Word) -> bool:
     written = name.text.lower()
+    if pattern.relation == "MEMBER_OF":
+        return not is_someone(name) and name.type not in ("Location", "Event")
     if pattern.relation == "WORKS_AT" and not pattern.is_inverse and name.previous.lower != "at":
         # "Joined Maria for lunch" and "left London" name no employer.
         is_call = written in lexicon.TOOLS and verb.lemma != "work"
