@@ -1,6 +1,5 @@
 """Reads a file as `ingest` does, checking each episode."""
 
-import json
 import zipfile
 from dataclasses import dataclass, field
 
@@ -39,7 +38,7 @@ def read_all(path, **options):
         if isinstance(item, Problem):
             reading.problems.append(item)
         else:
-            reading.episodes.append(json.loads(check_episode(item.payload).payload))
+            reading.episodes.append(check_episode(item.payload).payload)
             reading.lines.append(item.line)
     return reading
 

@@ -164,3 +164,15 @@ def test_an_unreadable_date_is_reported_unless_delivery_gives_one(tmp_path):
     assert read_all(save(tmp_path / "a.eml", mail(Date="soon"))).problem.field == "Date"
     reading = read_mail(tmp_path, Date="soon", Received="by x; 14 Mar 2024 10:00:00 -0000")
     assert reading.episodes[0]["occurred_at"] == "2024-03-14T10:00:00Z"
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Content_Type": 'text/plain; a="' + ";" * 1_000_000},
+        {"Content_Type": "text/plain; charset=unicode_escape"},
+        {"To": '\\"' * 20_000},
+    ],
+)
+def test_absurd_headers_leave_the_text_readable(tmp_path, headers):
+    assert read_mail(tmp_path, "a\\nb", **headers).texts == ["a\\nb"]

@@ -71,3 +71,8 @@ def test_bad_messages_and_days_do_not_stop_the_export(tmp_path):
     reading = read_all(tmp_path)
     assert reading.texts == ["fine"]
     assert [problem.field for problem in reading.problems] == [None, "ts", None]
+
+
+def test_episodes_made_from_slack_messages_are_not_taken_for_an_export(tmp_path):
+    episodes = [{"metadata": said(0, "a" * 300), "content": "Hello"}]
+    assert read_clean(save(tmp_path / "a.json", json.dumps(episodes))).episodes == episodes

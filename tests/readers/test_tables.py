@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 
 from tests.readers import samples
@@ -34,6 +36,7 @@ def test_messages(tmp_path):
         "Messages, March\nMessage,,\n,,\n\n" + table().replace("\n", "\n,,\n"),
         table(header=("Sent At (UTC)", " SENDER ", "Message_Text")),
         table(ROWS[::-1]),
+        f"```csv\n{table()}```\n",
         table(ROWS[:1]) + table(ROWS[1:]),
         table([[*row[0].split(), *row[1:]] for row in ROWS], ("Date", "Time", "Name", "Body")),
         table().replace("2024-03-14", "14/03/2024").replace("2024-04-02", "02/04/2024"),
@@ -147,3 +150,15 @@ def test_a_person_may_share_a_name_with_their_city(tmp_path):
     assert contact["facts"] == [
         {"source": "Person 0", "relation": "LIVES_IN", "target": "Location 1"}
     ]
+
+
+def test_a_footer_is_no_contact(tmp_path):
+    reading = read_all(save(tmp_path / "a.csv", samples.CONTACTS + "2 contacts exported\n"))
+    assert (len(reading.episodes), reading.problem.line) == (2, 4)
+
+
+@pytest.mark.parametrize("text", [samples.MESSAGES, samples.CONTACTS])
+def test_ids_survive_other_forms_of_spaces_and_accents(tmp_path, text):
+    clean = read_clean(save(tmp_path / "a.csv", text))
+    resaved = unicodedata.normalize("NFD", text).replace(" ", "\xa0")
+    assert read_clean(save(tmp_path / "a.csv", resaved)).by_id.keys() == clean.by_id.keys()

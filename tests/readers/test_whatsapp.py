@@ -58,6 +58,8 @@ def test_android_system_lines_are_left_out(tmp_path):
         "Dana: <Medien ausgeschlossen>",
         "Dana: This message was deleted",
         "Dana: IMG-20240314-WA0001.jpg (file attached)\nOur new dog",
+        "Dana a modifié la description : Plan",
+        "You changed the group name to: Plan",
         'Robert "Bob" Hale: Hello <This message was edited>',
         "\u202a+49 151 2345678\u202c: <3",
     ]
@@ -74,7 +76,7 @@ def test_an_ios_zip(tmp_path):
     chat = (
         "[14.03.24, 10:00:00] Team: \u200eNachrichten sind Ende-zu-Ende-verschlüsselt.\r\n"
         "\u200e[14.03.24, 10:01:00] Dana: \u200eBild weggelassen\r\n"
-        "\u200e[14.03.24, 10:02:00] Dana: Look \u200e<Anhang: 1.jpg>\r\n"
+        "\u200e[14.03.24, 10:02:00] Dana: Look \u200eBild weggelassen\r\n"
         "[14.03.24, 10:03:00] ~\u202fSam: 👩\u200d🔬 said:\n14/03/2024, 09:00 - Kim: pasted\r\n"
     )
     members = {"_chat.txt": chat, "1.jpg": b"\xff\xd8\xff\xe0"}

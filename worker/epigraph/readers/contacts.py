@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from epigraph.errors import InvalidInput
-from epigraph.readers.conversations import short_hash, without_blanks
+from epigraph.readers.conversations import key_of, without_blanks
 from epigraph.readers.options import ReadOptions
 from epigraph.readers.people import is_email
 from epigraph.readers.spellings import split_tags
@@ -47,7 +47,7 @@ def contact_episode(
         metadata=row.other_than(used),
     )
     # With no id, nothing says that two rows are one contact, so neither may replace the other.
-    key = short_hash(row["id"], entities[0]["name"]) if row["id"] else short_hash(body)
+    key = key_of(row["id"], entities[0]["name"]) if row["id"] else key_of(body)
     channel = row["channel"] or options.channel or "contacts"
     return {"id": f"contact:{key}", "channel": channel, **body}
 
@@ -57,8 +57,8 @@ def _graph(
 ) -> tuple[list[dict[str, str]], list[dict[str, str]]]:
     company, city = _value(row, "company"), _value(row, "city")
     own_name = row["name"] or " ".join(row[part] for part in _NAME_PARTS if row[part])
-    is_company = bool(company) and fold(own_name) in ("", fold(company))
-    name = own_name or company or next(iter(emails + phones), "")
+    name = " ".join(own_name.split()) or next(filter(None, (*emails, company, *phones)), "")
+    is_company = fold(name) == fold(company)
     if not name:
         raise InvalidInput("the row has no name, company, email or phone", "name")
     contact = without_blanks(

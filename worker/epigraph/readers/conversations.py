@@ -1,5 +1,6 @@
 """Groups a chat's messages into episodes, with ids that a longer export gives again."""
 
+import json
 import pickle
 import sqlite3
 from collections import Counter
@@ -13,7 +14,7 @@ from epigraph.readers.people import Person
 from epigraph.readers.results import Record
 from epigraph.readers.times import iso
 from epigraph.rules.dates import parse_instant
-from epigraph.rules.text import digest
+from epigraph.rules.text import digest, fold
 
 GAP = timedelta(hours=1)
 GAP_IN_THREAD = timedelta(days=7)
@@ -44,6 +45,14 @@ def short_hash(*parts: object) -> str:
     return digest(parts).replace("-", "")[:20]
 
 
+def key_of(*parts: object) -> str:
+    """A hash that survives an editor's or a spreadsheet's changes to spaces and accents."""
+    texts = (
+        part if isinstance(part, str) else json.dumps(part, ensure_ascii=False) for part in parts
+    )
+    return short_hash(*map(fold, texts))
+
+
 def wall_clock(at: date | datetime | None) -> str:
     """For keys, which must not change when a file is read again with another --timezone."""
     return at.isoformat()[:19] if at else ""
@@ -56,7 +65,7 @@ def fingerprint(messages: Iterable[Said]) -> str:
     if first is None:
         return ""
     other = next((each.speaker for each in remaining if each.speaker != first.speaker), None)
-    return short_hash(first.key, first.speaker, first.to, other)[:12]
+    return key_of(first.key, first.speaker, first.to, other)[:12]
 
 
 def episodes(chat: str, messages: Iterable[Said], channel: str) -> Iterator[Record]:

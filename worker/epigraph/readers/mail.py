@@ -6,8 +6,8 @@ import re
 from collections import OrderedDict
 from contextlib import suppress
 from datetime import UTC
-from email import message_from_bytes
 from email.message import Message
+from email.parser import BytesFeedParser
 from email.utils import parsedate_to_datetime
 from io import BytesIO
 from itertools import groupby
@@ -15,7 +15,7 @@ from typing import Any
 
 from epigraph.errors import InvalidInput
 from epigraph.readers.conversations import short_hash, without_blanks
-from epigraph.readers.decoding import decode, has_bad_bytes, refuse_bad_bytes
+from epigraph.readers.decoding import BLOCK_BYTES, decode, has_bad_bytes, refuse_bad_bytes
 from epigraph.readers.html_text import text_of_html
 from epigraph.readers.options import ReadOptions
 from epigraph.readers.people import Person, addressee, addresses
@@ -27,11 +27,14 @@ from epigraph.rules.episode import MAX_NAME_LENGTH
 
 REMEMBERED_MAILS = 20_000
 
+_MAX_PARSED_HEADER = 2000
 _MESSAGE_ID = re.compile(r"<([^<>\s]+)>")
 _ENCODED_WORD = re.compile(r"=\?([\w.:-]+)(?:\*[\w-]*)?\?([bq])\?([!->@-~ ]*)\?=", re.I | re.A)
 _NUMERIC_ZONE = re.compile(r"\d:\d\d [+-]\d{4}(?: \(.*\))?$")
 _REPLY = re.compile(r"(?:\[[^\]]*\] *)?(?:re|aw|sv|antw|res|odp|r) ?:", re.IGNORECASE)
 _FORWARD = re.compile(r"(?:\[[^\]]*\] *)?(?:fwd?|wg|tr|rv|enc|doorst|vb|i) ?:", re.IGNORECASE)
+# Python has codecs of these names, but they are no charsets, and some take very long.
+_NO_CHARSET = re.compile("punycode|idna|escape")
 # Mail programs name a charset and then write its larger successor.
 _SUCCESSORS = {
     "iso-8859-1": "cp1252",
@@ -43,6 +46,13 @@ _SUCCESSORS = {
     "iso-8859-8-i": "iso-8859-8",
     "windows-874": "cp874",
 }
+
+
+class _Part(Message):
+    def set_raw(self, name: str, value: str) -> None:
+        """The standard library takes quadratic time over a header's parameters."""
+        is_parsed = name.lower().startswith(("content-", "date"))
+        super().set_raw(name, value[:_MAX_PARSED_HEADER] if is_parsed else value)
 
 
 class Threads:
@@ -61,7 +71,7 @@ class Threads:
 
 
 def episode_of(
-    content: bytes, delivered: str, is_cut: bool, threads: Threads, options: ReadOptions
+    content: bytearray, delivered: str, is_cut: bool, threads: Threads, options: ReadOptions
 ) -> dict[str, Any]:
     """`delivered` is the date on the mbox's separator line. Raises InvalidInput."""
     mail = _parse(content)
@@ -96,9 +106,13 @@ def episode_of(
     )
 
 
-def _parse(content: bytes) -> Message:
+def _parse(content: bytearray) -> Message:
+    parser = BytesFeedParser(_Part)
     try:
-        return message_from_bytes(content)
+        # Given a mail whole, the parser would hold it at four bytes a character.
+        for start in range(0, len(content), BLOCK_BYTES):
+            parser.feed(content[start : start + BLOCK_BYTES])
+        return parser.close()
     except (ValueError, TypeError, LookupError) as error:
         raise InvalidInput(f"cannot be read: {error}", "Content-Type") from None
 
@@ -177,7 +191,7 @@ def _decode_words(header: str, options: ReadOptions) -> str:
 
 def _text(data: bytes, charset: str, options: ReadOptions) -> str:
     """A mail's word for its charset is tried, but is often wrong."""
-    charset = _SUCCESSORS.get(charset, charset)
+    charset = "" if _NO_CHARSET.search(charset) else _SUCCESSORS.get(charset, charset)
     for candidate in ("utf-8", charset) if charset in ("", "cp1252") else (charset, "utf-8"):
         with suppress(ValueError, LookupError):
             return data.decode(candidate)

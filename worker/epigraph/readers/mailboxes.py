@@ -32,7 +32,7 @@ class _Mail:
     content: bytearray = field(default_factory=bytearray)
 
     def add(self, line: bytes) -> None:
-        if len(self.content) <= MAX_MAIL_BYTES:
+        if len(self.content) <= MAX_MAIL_BYTES and (self.content or line.strip()):
             self.content += line
 
 
@@ -72,7 +72,7 @@ def _record(
 ) -> Record | Problem:
     is_cut = len(mail.content) > MAX_MAIL_BYTES
     try:
-        episode = episode_of(bytes(mail.content.lstrip()), mail.delivered, is_cut, threads, options)
+        episode = episode_of(mail.content, mail.delivered, is_cut, threads, options)
     except InvalidInput as error:
         return Problem.of(error, source.name, mail.line)
     except RecursionError:
@@ -89,7 +89,7 @@ def _mails(source: Source) -> Iterator[_Mail]:
     for line in _lines(source):
         number += is_line_start
         if separator and _HEADER.match(line[:200].decode("latin-1")):
-            if mail.content.strip():
+            if mail.content:
                 yield mail
             mail = _Mail(number - 1, (separator["date"] or b"").decode("latin-1"))
         elif separator:
@@ -100,7 +100,7 @@ def _mails(source: Source) -> Iterator[_Mail]:
         is_line_start = line[-1:] == b"\n"
     if separator:
         mail.add(separator[0])
-    if mail.content.strip():
+    if mail.content:
         yield mail
 
 

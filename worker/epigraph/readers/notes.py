@@ -24,7 +24,7 @@ MAX_FRONT_MATTER = 64 * 1024
 SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ".org")
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(.*?\n)??(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-_STARTS_WITH_KEY = re.compile(r"""(?:[ \t]*(?:#.*)?\n)*+[ \t]*["']?[\w -]+["']?[:=]""")
+_STARTS_WITH_KEY = re.compile(r"""(?:[ \t]*+(?:#.*)?\n)*+[ \t]*+["']?[\w -]++["']?[:=]""")
 _HEADING = re.compile(r"# +(\S.{0,299})(?:\n|\Z)")
 _DAY_IN_NAME = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)", re.ASCII)
 # The keys of front matter that give each field, best first. Any other key is metadata.

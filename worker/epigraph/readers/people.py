@@ -8,6 +8,7 @@ Person = dict[str, str]
 _PHONE = re.compile(r"\+?[\d(][\d\s().\-‑–]{5,25}\d")
 _EMAIL = re.compile(r"[^\s@<>]+@[^\s@<>]+")
 _NAME_AND_EMAIL = re.compile(r"([^<>]*)<([^\s@<>]+@[^\s@<>]+)>")
+_LIST_ENTRY = re.compile(r'(?:"(?:[^"\\]|\\.){0,200}+"|\([^()]*+\)|[^,;])++')
 
 
 def is_email(text: str) -> bool:
@@ -36,7 +37,7 @@ def people(written: str) -> list[Person]:
 
 def addresses(header: str) -> list[tuple[str, str]]:
     """Names and addresses. getaddresses alone drops a whole list for one malformed entry."""
-    entries = re.findall(r'(?:"(?:[^"\\]|\\.)*+"|\([^()]*+\)|[^,;])++', header)
+    entries = _LIST_ENTRY.findall(header)
     found = []
     surname = ""
     for entry in entries:

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 _MAX_INTRODUCTION = 300
 _HEADER_LINES = 12
+# Below this many lines of the sender's own, only `>` marks a quote: the search is slow.
+_SEARCHED_LINES = 2000
 _DATE_OR_ADDRESS = re.compile(r"\d:\d\d|\d{4}|\d[./-]\d|\S@\S")
 _FORWARD_MARK = re.compile(
     r"forwarded message|weitergeleitete|réexpédié|transféré|reenviado|doorgestuurd|inoltrato",
     re.IGNORECASE,
 )
-# quotequail has the words for "wrote" and "From" in nine languages; these are some it lacks.
+# Words for "wrote", and for "From" and "Sent", in forms that quotequail lacks.
 _WROTE = re.compile(r"(?:wrote|writes|ha scritto|a écrit|schrieb|napisał\S*|写道|작성)\s?[:：]$")
 _FIRST_HEADER = re.compile(r"\*?[^\W\d][\w ]{1,8}[:：]")
 _OTHER_HEADERS = re.compile(
@@ -37,6 +39,8 @@ def split_quoted(text: str) -> Body:
         line = lines[index]
         if _is_quoted(line):
             quoted.append(line.lstrip("> "))
+        elif len(own) > _SEARCHED_LINES:
+            own.append(line)
         elif count := _introduction_length(lines, index):
             is_forward |= bool(_FORWARD_MARK.search(line))
             cites_a_writer = True

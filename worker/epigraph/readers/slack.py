@@ -27,9 +27,12 @@ _NOTICE = re.compile(
 
 
 def is_day_file(source: Source, options: ReadOptions) -> bool:
-    head = source.head
-    is_list_of_messages = head.startswith("[") and re.search(r'"type"\s*:\s*"message"', head)
-    return bool(is_list_of_messages and _TIMESTAMP.search(head) and '"content"' not in head[:200])
+    if not (source.head.startswith("[") and _TIMESTAMP.search(source.head)):
+        return False
+    # An episode may carry a Slack message in its metadata.
+    first = next(values(source), None)
+    fields = first.value if isinstance(first, Value) and isinstance(first.value, dict) else {}
+    return fields.keys() >= {"ts", "text"} and not fields.keys() & {"content", "messages"}
 
 
 def read_day_file(source: Source, options: ReadOptions) -> Iterator[Record | Problem]:

@@ -11,6 +11,7 @@ from epigraph.readers.conversations import (
     Sorter,
     episodes,
     fingerprint,
+    key_of,
     short_hash,
     sorter,
     wall_clock,
@@ -137,7 +138,7 @@ def _message(row: Row, calendar: Calendar) -> Said:
     return Said(
         source=row.table.source.name,
         line=row.line,
-        key=short_hash(row["channel"], thread, wall_clock(at), speaker, row["text"]),
+        key=key_of(row["channel"], thread, wall_clock(at), speaker, row["text"]),
         at=at,
         speaker=speaker,
         text=row["text"],

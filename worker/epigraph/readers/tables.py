@@ -18,7 +18,7 @@ from epigraph.rules.intake import MAX_EPISODE_BYTES
 _DELIMITERS = ",\t;|"
 _ROWS_ABOVE_HEADER = 30
 _CONTACT_DETAILS = {"email", "phone", "handle", "company", "city", "birthday", "last_name"}
-_PADDING = " \t\n\xa0\u200b\ufeff\x1a"
+_PADDING = " \t\n\xa0\u200b\ufeff\x1a\0"
 _AS_TEXT_FORMULA = re.compile(r'="([^"]*)"')
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_EPISODE_BYTES))
@@ -55,17 +55,18 @@ class Table:
 
     def rows(self) -> Iterator[Row | Problem]:
         width = len(self.headings)
-        needed = self.columns.get("text", [0])[0] + 1
+        # Empty cells at the end may be left off, but a lone cell is a footer or a broken row.
+        needed = max(self.columns.get("text", [0])[0] + 1, min(width, 2))
         for line, cells in _split(self.source.lines(), self.delimiter):
             if line <= self.header_line or cells == self.headings:
                 continue
             if isinstance(cells, str):
                 reason = cells
-            elif cells[0].startswith("#") and not any(cells[1:]) and width > 1:
+            elif cells[0].startswith(("#", "```")) and not any(cells[1:]) and width > 1:
                 continue
             elif any(cells[width:]) or len(cells) < needed:
                 reason = (
-                    f"has {len(cells)} cells where the header has {width}; "
+                    f"the header has {width} cells, and this row {len(cells)}; "
                     f"a cell with {self.delimiter!r} or a line break in it needs quotes"
                 )
             elif any(map(has_bad_bytes, cells)):

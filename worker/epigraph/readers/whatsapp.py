@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from epigraph.errors import InvalidInput
-from epigraph.readers.conversations import Said, episodes, fingerprint, short_hash, wall_clock
+from epigraph.readers.conversations import Said, episodes, fingerprint, key_of, wall_clock
 from epigraph.readers.decoding import refuse_bad_bytes
 from epigraph.readers.options import ReadOptions
 from epigraph.readers.people import person
@@ -48,6 +48,7 @@ _EDITED = re.compile(
     r"|Ce message a été modifié|Mensagem editada|Questo messaggio è stato modificato"
     r"|Dit bericht is bewerkt)\.?>$"
 )
+_YOU = ("You", "Du", "Vous", "Você", "Je", "Hai", "Has", "Вы")
 _TITLE_LINES = 3
 
 
@@ -59,6 +60,7 @@ class _Entry:
     stamp: str
     lines: list[str]
     is_ios: bool
+    has_attachment: bool
     length: int = 0
 
 
@@ -87,7 +89,7 @@ def read_whatsapp(source: Source, options: ReadOptions) -> Iterator[Record | Pro
     problems: list[Problem] = []
     messages = _messages(source, calendar, problems)
     channel = options.channel or f"whatsapp:{name}"
-    for record in episodes(f"whatsapp:{short_hash(name)[:12]}", messages, channel):
+    for record in episodes(f"whatsapp:{key_of(name)[:12]}", messages, channel):
         yield from problems
         problems.clear()
         yield record
@@ -120,7 +122,8 @@ def _entries(source: Source) -> Iterator[_Entry]:
         if style and (match := style.match(visible)):
             if entry:
                 yield entry
-            entry = _Entry(number, f"{match['date']} {match['time']}", [], visible[0] == "[")
+            stamp = f"{match['date']} {match['time']}"
+            entry = _Entry(number, stamp, [], visible[0] == "[", (line or "")[0] == _APP_MARK)
             line = _after(line or "", match.end())
         if entry:
             entry.length += MAX_EPISODE_BYTES + 1 if line is None else len(line) + 1
@@ -149,12 +152,25 @@ def _speaker_in(line: str) -> re.Match[str] | None:
 
 
 def _messages(source: Source, calendar: Calendar, problems: list[Problem]) -> Iterator[Said]:
+    names = set(_YOU)
     for entry in _entries(source):
         try:
-            if message := _message(source, entry, calendar):
-                yield message
+            message = _message(source, entry, calendar)
         except InvalidInput as error:
             problems.append(Problem.of(error, source.name, entry.line))
+            continue
+        if message and not _is_sentence(name := message.speaker.get("name", ""), names):
+            names.add(message.speaker.get("phone", name))
+            yield message
+
+
+def _is_sentence(name: str, names: set[str]) -> bool:
+    """`Dana changed the description: ...` is about Dana, whom the chat knows, and is no name."""
+    words = name.split()
+    return name not in names and any(
+        " ".join(words[:count]) in names and words[count].islower()
+        for count in range(1, len(words) - 2)
+    )
 
 
 def _message(source: Source, entry: _Entry, calendar: Calendar) -> Said | None:
@@ -164,22 +180,22 @@ def _message(source: Source, entry: _Entry, calendar: Calendar) -> Said | None:
     if match is None:
         return None
     written = refuse_bad_bytes("\n".join(entry.lines))[match.end() :]
-    text = _own_words(written, entry.is_ios)
+    text = _own_words(written, entry)
     if not text:
         return None
     # A tilde marks a name that its owner chose, where the address book had none.
     speaker = person(_visible(match[1]).strip().removeprefix("~"))
     at = calendar.read(entry.stamp, "at")
-    return Said(source.name, entry.line, short_hash(wall_clock(at), text), at, speaker, text)
+    return Said(source.name, entry.line, key_of(wall_clock(at), text), at, speaker, text)
 
 
-def _own_words(text: str, is_ios: bool) -> str:
-    if is_ios:
+def _own_words(text: str, entry: _Entry) -> str:
+    if entry.is_ios:
         # iOS puts a mark before all that it writes itself, in whatever language.
         if text.startswith(_APP_MARK):
             return ""
         before, mark, after = text.rstrip().rpartition(f" {_APP_MARK}")
-        if mark and re.fullmatch(r"<[^<>]+>|\w+ omitted", after):
+        if mark and (entry.has_attachment or re.fullmatch(r"<[^<>]+>", after)):
             text = before
     first, _, rest = _visible(text).strip().partition("\n")
     text = rest if _PLACEHOLDER.fullmatch(first[:300].strip()) else f"{first}\n{rest}"
