@@ -1,0 +1,3 @@
+from epigraph.cli.main import main
+
+main()
