@@ -28,6 +28,13 @@ class DomainSettings(BaseModel):
     relations: dict[str, RelationSettings] = {}
     instructions: str = ""
 
+    # These say what is taken in and kept, and have no other bearing on the graph.
+    curated: bool = False
+    soft_delete: bool = True
+    retention_days: int | None = Field(default=None, ge=1, le=365_000)
+    retention_episodes: int | None = Field(default=None, ge=1, le=10**15)
+    retention_erases: bool = False
+
     @field_validator("region")
     @classmethod
     def _known_region(cls, region: str) -> str:

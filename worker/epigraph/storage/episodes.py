@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from epigraph.errors import Unavailable
+from epigraph.errors import NotFound, Unavailable
 from epigraph.rules.chunking import Chunk, Turn, chunk_at, cut, parts_of
 from epigraph.rules.episode import Speaker
 from epigraph.rules.intake import CheckedEpisode
-from epigraph.rules.text import digest
-from epigraph.storage import ledger
+from epigraph.rules.text import clean, digest
+from epigraph.storage import curated, ledger
 from epigraph.storage.database import AnyRow, Transaction, as_json
 from epigraph.storage.domains import Domain
 
@@ -59,9 +59,16 @@ def append(
     import_id: int | None = None,
     may_revert: bool = False,
 ) -> list[Receipt]:
-    """Stores and queues what is new. An earlier version's payload is new only if `may_revert`."""
-    erased = _erased(tx, domain, episodes)
-    known = _create_or_lock(tx, domain, [e.id for n, e in enumerate(episodes) if n not in erased])
+    """Stores and queues what is new. An earlier version's payload is new only if `may_revert`.
+
+    A curated domain may refuse one: then it raises InvalidInput, and has stored none.
+    """
+    marks = [tombstone(each.id, each.payload_hash) for each in episodes]
+    erased = _erased(tx, domain, marks)
+    wanted = [index for index in range(len(episodes)) if index not in erased]
+    if domain.settings.curated:
+        curated.check(tx, domain, [episodes[index] for index in wanted], may_revert)
+    known = _create_or_lock(tx, domain, {episodes[index].id: marks[index] for index in wanted})
     versions: list[_Version] = []
     receipts = []
     for index, checked in enumerate(episodes):
@@ -88,32 +95,58 @@ def append(
     return receipts
 
 
-def _erased(tx: Transaction, domain: Domain, episodes: Sequence[CheckedEpisode]) -> set[int]:
+def count(tx: Transaction, domain_id: int) -> int:
+    """Of those that are not forgotten. It costs the same however many there are."""
+    query = "SELECT sum(episodes)::bigint FROM epigraph.episode_counts WHERE domain_id = %(id)s"
+    return tx.value(query, id=domain_id) or 0
+
+
+def require(tx: Transaction, domain: Domain, key: str, *, lock: str = "") -> AnyRow:
+    """The `id` and `version` of one that is not forgotten. `lock` is a row's locking clause."""
+    row = tx.first(
+        f"""SELECT id, version, forgotten_at FROM epigraph.episodes
+        WHERE domain_id = %(domain)s AND key = %(key)s {lock}""",
+        domain=domain.id,
+        key=clean(key),
+    )
+    if row is None:
+        raise NotFound(f"there is no episode {key[:100]!r} in domain {domain.name!r}")
+    if row.forgotten_at:
+        raise NotFound(f"episode {key[:100]!r} is forgotten; restore it first")
+    return row
+
+
+def _erased(tx: Transaction, domain: Domain, marks: Sequence[str]) -> set[int]:
     """The positions of those that were erased before."""
-    marks = [tombstone(each.id, each.payload_hash) for each in episodes]
     found = tx.column(
         """SELECT mark::text FROM epigraph.tombstones
         WHERE domain_id = %(domain)s AND mark = ANY(string_to_array(%(marks)s, ',')::uuid[])""",
         domain=domain.id,
         marks=",".join(marks),
     )
-    return {index for index, mark in enumerate(marks) if mark in found} if found else set()
+    erased = set(found)
+    return {index for index, mark in enumerate(marks) if mark in erased}
 
 
-def _create_or_lock(tx: Transaction, domain: Domain, keys: list[str]) -> dict[str, _Known]:
-    """Numbers follow the order given; locks follow the keys, so producers never deadlock."""
-    keys = list(dict.fromkeys(keys))
+def _create_or_lock(tx: Transaction, domain: Domain, marks: dict[str, str]) -> dict[str, _Known]:
+    """Numbers follow the order given; locks follow the keys, so producers never deadlock.
+
+    `marks` has a tombstone by key. It is looked for again, as an erasure may have come between.
+    """
+    keys = list(marks)
     created = tx.all(
         """WITH numbered AS MATERIALIZED (
             SELECT key, nextval('epigraph.episodes_id_seq') AS id
-            FROM json_array_elements_text(%(keys)s::json) AS given (key)
+            FROM json_each_text(%(marks)s::json) AS given (key, mark)
             WHERE (SELECT true FROM epigraph.episodes e
-                   WHERE e.domain_id = %(domain)s AND e.key = given.key) IS NULL)
+                   WHERE e.domain_id = %(domain)s AND e.key = given.key) IS NULL
+            AND (SELECT true FROM epigraph.tombstones t
+                 WHERE t.domain_id = %(domain)s AND t.mark = given.mark::uuid) IS NULL)
         INSERT INTO epigraph.episodes (id, domain_id, key)
         SELECT id, %(domain)s, key FROM numbered ORDER BY key
         ON CONFLICT (domain_id, key) DO NOTHING RETURNING id, key, accepted_at""",
         domain=domain.id,
-        keys=as_json(keys),
+        marks=as_json(marks),
     )
     known = {row.key: _Known(row.id, 0, row.accepted_at, set(), "queued") for row in created}
     if others := [key for key in keys if key not in known]:

@@ -1,0 +1,118 @@
+"""Takes episodes out of a domain: what `forget` and retention both do, under the domain's lock."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from epigraph.graph import publishing
+from epigraph.storage import audit, episodes, ledger
+from epigraph.storage.database import Transaction
+from epigraph.storage.domains import Domain
+from epigraph.storage.store import Store
+
+# Episodes in one transaction.
+BATCH = 500
+
+
+class Cause(NamedTuple):
+    """For the audit log: the kind of selector, never its value."""
+
+    selector: str
+    actor: str | None
+
+
+def remove(
+    tx: Transaction, domain: Domain, episode_ids: Collection[int], cause: Cause, *, hard: bool
+) -> int:
+    """Returns how many went. Call `wake` after the commit."""
+    # In the order in which producers lock them.
+    ids = tx.column(
+        """SELECT id FROM epigraph.episodes
+        WHERE id = ANY(%(ids)s::bigint[]) AND (forgotten_at IS NULL OR %(hard)s)
+        ORDER BY key FOR NO KEY UPDATE""",
+        ids=set(episode_ids),
+        hard=hard,
+    )
+    if not ids:
+        return 0
+    # This ends any lease, so a stage that is at work on one of them can write nothing more.
+    ledger.halt(tx, ids, "forgotten")
+    _reread_witnesses(tx, domain, ids, hard=hard)
+    publishing.withdraw(tx, domain, ids, erase=hard)
+    if hard:
+        _erase(tx, domain, ids)
+    else:
+        query = "UPDATE epigraph.episodes SET forgotten_at = now() WHERE id = ANY(%(ids)s)"
+        tx.run(query, ids=ids)
+    action = "erase" if hard else "forget"
+    audit.record(tx, domain, action, ids, actor=cause.actor, selector=cause.selector)
+    return len(ids)
+
+
+def wake(store: Store) -> None:
+    store.broker.wake("extract")
+
+
+def _reread_witnesses(tx: Transaction, domain: Domain, ids: list[int], *, hard: bool) -> None:
+    """Episodes whose extractor was shown one of these are read again, without it."""
+    saw_them = "WHERE saw && %(ids)s::bigint[] AND saw IS NOT NULL"
+    witnesses = tx.all(
+        f"""SELECT episode_id, state FROM epigraph.ledger
+        WHERE episode_id = ANY(ARRAY(SELECT episode_id FROM epigraph.extractions {saw_them}))
+        ORDER BY episode_id FOR UPDATE""",
+        ids=ids,
+    )
+    if not witnesses:
+        return
+    if hard:
+        tx.run(f"DELETE FROM epigraph.extractions {saw_them}", ids=ids)
+        # The wording of their facts may quote what is erased, so it cannot wait to be replaced.
+        others = {each.episode_id for each in witnesses} - set(ids)
+        publishing.withdraw(tx, domain, others, erase=False)
+        tx.run(
+            """DELETE FROM epigraph.episode_relationship_mentions
+            WHERE episode_id = ANY(%(ids)s::bigint[])""",
+            ids=others,
+        )
+    else:
+        tx.run(f"UPDATE epigraph.extractions SET is_outdated = true {saw_them}", ids=ids)
+    kept = [each for each in witnesses if each.state != "forgotten"]
+    ledger.rewind(tx, [each.episode_id for each in kept], "extract", is_bulk=False)
+    for state in ("paused", "cancelled"):
+        ledger.halt(tx, [each.episode_id for each in kept if each.state == state], state)
+
+
+def _erase(tx: Transaction, domain: Domain, ids: list[int]) -> None:
+    versions = tx.all(
+        """SELECT (SELECT key FROM epigraph.episodes WHERE id = episode_id), payload_hash::text,
+            import_id
+        FROM epigraph.episode_versions WHERE episode_id = ANY(%(ids)s::bigint[])""",
+        ids=ids,
+    )
+    marks = [
+        {"domain_id": domain.id, "mark": episodes.tombstone(each.key, each.payload_hash)}
+        for each in versions
+    ]
+    tx.insert("tombstones", marks, "ON CONFLICT DO NOTHING")
+    audit.keep_history(tx, domain, ids)
+    tx.run("DELETE FROM epigraph.episodes WHERE id = ANY(%(ids)s::bigint[])", ids=ids)
+    tx.run(
+        """WITH links AS (
+            DELETE FROM epigraph.episode_links WHERE id IN (
+                SELECT id FROM epigraph.episode_links
+                WHERE domain_id = %(domain)s AND source = ANY(%(keys)s)
+                UNION SELECT id FROM epigraph.episode_links
+                WHERE domain_id = %(domain)s AND target = ANY(%(keys)s))
+        ), cross_references AS (
+            DELETE FROM epigraph.cross_references WHERE id IN (
+                SELECT id FROM epigraph.cross_references
+                WHERE domain_id = %(domain)s AND source = ANY(%(keys)s)
+                UNION SELECT id FROM epigraph.cross_references
+                WHERE target_domain = %(name)s AND target = ANY(%(keys)s)))
+        UPDATE epigraph.imports i SET name = '(erased)' WHERE id = ANY(%(imports)s::bigint[])
+            AND (SELECT true FROM epigraph.import_episodes WHERE import_id = i.id LIMIT 1) IS NULL
+        """,
+        domain=domain.id,
+        name=domain.name,
+        keys={each.key for each in versions},
+        imports={each.import_id for each in versions} - {None},
+    )
