@@ -66,11 +66,11 @@ class Curating(ClientBase):
         name = self._domain(domain)
         return forget(self._store, name, selector, hard=hard, dry_run=dry_run, confirm=confirm)
 
-    def restore(self, id: str, *, domain: str | None = None) -> Restored:
-        """Queues a softly forgotten episode again."""
+    def restore(self, *ids: str, domain: str | None = None) -> Restored:
+        """Queues softly forgotten episodes again, all or none."""
         from epigraph.operations.forget import restore
 
-        return restore(self._store, self._domain(domain), id)
+        return restore(self._store, self._domain(domain), *ids)
 
     def apply_retention(self, *, domain: str | None = None) -> int:
         """Does now what beat does on its schedule. Returns how many episodes went."""

@@ -2,16 +2,9 @@
 
 from dataclasses import dataclass
 
-from epigraph.operations import retention
+from epigraph.operations.retention import Retention
 from epigraph.storage import audit, domains, episodes
 from epigraph.storage.store import Store
-
-
-@dataclass(frozen=True, slots=True)
-class Retention:
-    days: int | None
-    episodes: int | None
-    erases: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,13 +55,10 @@ def capacity(store: Store, domain: str) -> Capacity:
         found = domains.find_or_empty(tx, domain)
         figures = tx.one(_FIGURES, domain=found.id, hash=audit.domain_hash(domain))
         count = episodes.count(tx, found.id)
-    settings = found.settings
     return Capacity(
         domain=domain,
         episodes=count,
-        retention=Retention(
-            settings.retention_days, settings.retention_episodes, retention.erases(found)
-        ),
-        soft_delete=settings.soft_delete,
+        retention=Retention.of(found),
+        soft_delete=found.settings.soft_delete,
         **figures._asdict(),
     )

@@ -26,12 +26,16 @@ class ForgottenEpisode:
 
 @dataclass(frozen=True, slots=True)
 class Forgotten:
-    """What went, or on a dry run what would. `remaining` is the log's size without them."""
+    """What went, or on a dry run what would. `remaining` is the log's size without them.
+
+    `read_again` is the episodes whose extractor had been shown one of them, and are now queued.
+    """
 
     episodes: list[ForgottenEpisode]
     hard: bool
     dry_run: bool
     remaining: int
+    read_again: list[str]
 
     @property
     def needs_confirming(self) -> bool:
@@ -40,11 +44,8 @@ class Forgotten:
 
 @dataclass(frozen=True, slots=True)
 class Restored:
-    """`restored` is false if the episode was not forgotten."""
-
-    id: str
-    number: int
-    restored: bool
+    restored: list[str]
+    not_forgotten: list[str]
     remaining: int
 
 
@@ -76,24 +77,25 @@ def forget(
         if among is not None:
             numbers = sorted(set(numbers) & set(among))
         chosen, in_view = _describe(tx, numbers)
-        plan = Forgotten(chosen, hard, True, episodes.count(tx, found.id) - in_view)
+        plan = Forgotten(chosen, hard, True, episodes.count(tx, found.id) - in_view, [])
         if dry_run:
             return plan
         if plan.needs_confirming and not confirm:
             verb = "erase for good" if hard else "forget"
             raise Conflict(f"this would {verb} {len(chosen):,} episode(s), and needs confirming")
         cause = removal.Cause(parsed.kind, actor)
-        removal.remove(tx, found, numbers[: removal.BATCH], cause, hard=hard)
-        remaining = episodes.count(tx, found.id)
+        queued = removal.remove(tx, found, numbers[: removal.BATCH], cause, hard=hard)
     # Each batch is whole in itself, and ingestion goes on between them.
     for start in range(removal.BATCH, len(numbers), removal.BATCH):
         with store.transaction() as tx:
             batch = numbers[start : start + removal.BATCH]
-            removal.remove(tx, domains.lock(tx, found.id), batch, cause, hard=hard)
-            remaining = episodes.count(tx, found.id)
-    if numbers:
+            queued |= removal.remove(tx, domains.lock(tx, found.id), batch, cause, hard=hard)
+    if queued:
         removal.wake(store)
-    return Forgotten(chosen, hard, False, remaining)
+    with store.transaction(snapshot=True) as tx:
+        query = "SELECT key FROM epigraph.episodes WHERE id = ANY(%(ids)s::bigint[]) ORDER BY id"
+        read_again = tx.column(query, ids=queued - set(numbers))
+        return Forgotten(chosen, hard, False, episodes.count(tx, found.id), read_again)
 
 
 def _describe(tx: Transaction, numbers: Sequence[int]) -> tuple[list[ForgottenEpisode], int]:
@@ -114,25 +116,28 @@ def _describe(tx: Transaction, numbers: Sequence[int]) -> tuple[list[ForgottenEp
     return described, sum(not row.forgotten_at for row in rows)
 
 
-def restore(store: Store, domain: str, episode_id: str, *, actor: str | None = None) -> Restored:
-    """Queues a softly forgotten episode again. Its stored extractions spare the model."""
+def restore(store: Store, domain: str, *episode_ids: str, actor: str | None = None) -> Restored:
+    """Queues softly forgotten episodes again, all or none. Stored extractions spare the model."""
     with store.transaction() as tx:
         found = domains.find_or_empty(tx, domain)
         if found.id:
             found = domains.lock(tx, found.id)
         curated.lock(tx, found)
-        number = selection.named(tx, found, clean(episode_id))
-        key, was_forgotten = tx.one(
-            """SELECT key, forgotten_at IS NOT NULL FROM epigraph.episodes
-            WHERE id = %(id)s FOR NO KEY UPDATE""",
-            id=number,
+        rows = tx.all(
+            """SELECT id, key, forgotten_at FROM epigraph.episodes WHERE id = ANY(%(ids)s::bigint[])
+            ORDER BY key FOR NO KEY UPDATE""",
+            ids={selection.named(tx, found, clean(each)) for each in episode_ids},
         )
-        if was_forgotten:
-            if found.settings.curated:
-                curated.check_restored(tx, found, number)
-            tx.run("UPDATE epigraph.episodes SET forgotten_at = NULL WHERE id = %(id)s", id=number)
-            ledger.rewind(tx, [number], "extract", is_bulk=False)
-            audit.record(tx, found, "restore", [number], actor=actor)
+        numbers = [row.id for row in rows if row.forgotten_at]
+        if found.settings.curated:
+            curated.check_restored(tx, found, numbers)
+        tx.update("episodes", [{"id": number, "forgotten_at": None} for number in numbers])
+        ledger.rewind(tx, numbers, "extract", is_bulk=False)
+        audit.record(tx, found, "restore", numbers, actor=actor)
         remaining = episodes.count(tx, found.id)
     store.broker.wake("extract")
-    return Restored(key, number, was_forgotten, remaining)
+    return Restored(
+        [row.key for row in rows if row.forgotten_at],
+        [row.key for row in rows if not row.forgotten_at],
+        remaining,
+    )

@@ -1,7 +1,7 @@
 """Takes episodes out of a domain: what `forget` and retention both do, under the domain's lock."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from epigraph.graph import publishing
 from epigraph.storage import audit, episodes, ledger
@@ -11,6 +11,7 @@ from epigraph.storage.store import Store
 
 # Episodes in one transaction.
 BATCH = 500
+_STOPPED: tuple[Literal["paused", "cancelled"], ...] = ("paused", "cancelled")
 
 
 class Cause(NamedTuple):
@@ -22,8 +23,8 @@ class Cause(NamedTuple):
 
 def remove(
     tx: Transaction, domain: Domain, episode_ids: Collection[int], cause: Cause, *, hard: bool
-) -> int:
-    """Returns how many went. Call `wake` after the commit."""
+) -> set[int]:
+    """Returns the other episodes that it queued to be read again. Call `wake` after the commit."""
     # In the order in which producers lock them.
     ids = tx.column(
         """SELECT id FROM epigraph.episodes
@@ -33,10 +34,10 @@ def remove(
         hard=hard,
     )
     if not ids:
-        return 0
+        return set()
     # This ends any lease, so a stage that is at work on one of them can write nothing more.
     ledger.halt(tx, ids, "forgotten")
-    _reread_witnesses(tx, domain, ids, hard=hard)
+    queued = _reread_witnesses(tx, domain, ids, hard=hard)
     publishing.withdraw(tx, domain, ids, erase=hard)
     if hard:
         _erase(tx, domain, ids)
@@ -45,14 +46,14 @@ def remove(
         tx.run(query, ids=ids)
     action = "erase" if hard else "forget"
     audit.record(tx, domain, action, ids, actor=cause.actor, selector=cause.selector)
-    return len(ids)
+    return queued
 
 
 def wake(store: Store) -> None:
     store.broker.wake("extract")
 
 
-def _reread_witnesses(tx: Transaction, domain: Domain, ids: list[int], *, hard: bool) -> None:
+def _reread_witnesses(tx: Transaction, domain: Domain, ids: list[int], *, hard: bool) -> set[int]:
     """Episodes whose extractor was shown one of these are read again, without it."""
     saw_them = "WHERE saw && %(ids)s::bigint[] AND saw IS NOT NULL"
     witnesses = tx.all(
@@ -62,7 +63,7 @@ def _reread_witnesses(tx: Transaction, domain: Domain, ids: list[int], *, hard: 
         ids=ids,
     )
     if not witnesses:
-        return
+        return set()
     if hard:
         tx.run(f"DELETE FROM epigraph.extractions {saw_them}", ids=ids)
         # The wording of their facts may quote what is erased, so it cannot wait to be replaced.
@@ -77,8 +78,9 @@ def _reread_witnesses(tx: Transaction, domain: Domain, ids: list[int], *, hard: 
         tx.run(f"UPDATE epigraph.extractions SET is_outdated = true {saw_them}", ids=ids)
     kept = [each for each in witnesses if each.state != "forgotten"]
     ledger.rewind(tx, [each.episode_id for each in kept], "extract", is_bulk=False)
-    for state in ("paused", "cancelled"):
+    for state in _STOPPED:
         ledger.halt(tx, [each.episode_id for each in kept if each.state == state], state)
+    return {each.episode_id for each in kept if each.state not in _STOPPED}
 
 
 def _erase(tx: Transaction, domain: Domain, ids: list[int]) -> None:

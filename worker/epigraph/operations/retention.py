@@ -1,6 +1,7 @@
 """Forgets what is older, or more, than a domain keeps. Off unless the domain sets a limit."""
 
 from contextlib import suppress
+from dataclasses import astuple, dataclass
 from datetime import timedelta
 
 from epigraph.errors import NotFound
@@ -11,6 +12,24 @@ from epigraph.storage.domains import Domain
 from epigraph.storage.store import Store
 
 _CAUSE = removal.Cause("retention", "retention")
+
+
+@dataclass(frozen=True, slots=True)
+class Retention:
+    days: int | None
+    episodes: int | None
+    erases: bool
+
+    @classmethod
+    def of(cls, domain: Domain) -> "Retention":
+        settings = domain.settings
+        erases = settings.retention_erases or not settings.soft_delete
+        return cls(settings.retention_days, settings.retention_episodes, erases)
+
+
+def retention(store: Store, domain: str) -> Retention:
+    with store.transaction(snapshot=True) as tx:
+        return Retention.of(domains.find_or_empty(tx, domain))
 
 
 def apply_everywhere(store: Store) -> int:
@@ -34,26 +53,24 @@ def apply(store: Store, domain: str) -> int:
     gone = 0
     while True:
         with store.transaction() as tx:
-            found = domains.require(tx, domain)
+            found = domains.find_or_empty(tx, domain)
             # Most runs find nothing, and those need not hold up ingestion.
             if not _due(tx, found):
                 return gone
             found = domains.lock(tx, found.id)
-            gone += removal.remove(tx, found, _due(tx, found), _CAUSE, hard=erases(found))
+            due = _due(tx, found)
+            removal.remove(tx, found, due, _CAUSE, hard=Retention.of(found).erases)
+        gone += len(due)
         removal.wake(store)
-
-
-def erases(domain: Domain) -> bool:
-    return domain.settings.retention_erases or not domain.settings.soft_delete
 
 
 def _due(tx: Transaction, domain: Domain) -> list[int]:
     """One batch."""
-    days, most = domain.settings.retention_days, domain.settings.retention_episodes
+    days, most, erases = astuple(Retention.of(domain))
     if days:
         cutoff = tx.value("SELECT now()") - timedelta(days=days)
         if expired := selection.oldest(
-            tx, domain, removal.BATCH, before=cutoff, with_forgotten=erases(domain)
+            tx, domain, removal.BATCH, before=cutoff, with_forgotten=erases
         ):
             return expired
     if most and (excess := episodes.count(tx, domain.id) - most) > 0:

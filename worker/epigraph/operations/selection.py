@@ -41,7 +41,7 @@ def select(tx: Transaction, domain: Domain, selector: Selector, *, hard: bool) -
         selector = Selector("number", number_of(tx, domain, str(selector.value)))
     value = selector.value
     if selector.kind == "entity":
-        value = int(require_entity(tx, domain, str(value)))
+        value = require_entity(tx, domain, str(value))
     rows = tx.all(
         f"""SELECT id, forgotten_at FROM epigraph.episodes
         WHERE id = ANY(ARRAY({_QUERIES[selector.kind]})) AND domain_id + 0 = %(domain)s
@@ -69,7 +69,7 @@ def named(tx: Transaction, domain: Domain, written: str) -> int:
     try:
         return number_of(tx, domain, written)
     except NotFound:
-        if not written.startswith(("episode:", "memory id:")):
+        if not written.startswith(("episode:", "memory id:", "id:")):
             raise
     return select(tx, domain, parse_selector(written), hard=True)[0]
 

@@ -60,16 +60,16 @@ def check(
     _judge(tx, domain, changes, latest, with_lengths=True)
 
 
-def check_restored(tx: Transaction, domain: Domain, episode_id: int) -> None:
-    """Another episode may have taken its title or content while it was forgotten."""
+def check_restored(tx: Transaction, domain: Domain, episode_ids: Collection[int]) -> None:
+    """Another episode may have taken a title or content while they were forgotten."""
     _mark_new_versions(tx, domain)
-    key, *texts = tx.one(
+    rows = tx.all(
         f"""SELECT e.key, {_TEXTS} FROM epigraph.episodes e
         JOIN epigraph.episode_versions v ON v.episode_id = e.id AND v.version = e.version
-        WHERE e.id = %(id)s""",
-        id=episode_id,
+        WHERE e.id = ANY(%(ids)s::bigint[])""",
+        ids=set(episode_ids),
     )
-    _judge(tx, domain, [(key, _Texts(*texts))], {}, with_lengths=False)
+    _judge(tx, domain, [(key, _Texts(*texts)) for key, *texts in rows], {}, with_lengths=False)
 
 
 def _judge(

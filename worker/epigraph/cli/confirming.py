@@ -1,0 +1,28 @@
+"""Asks before a command does what is large or cannot be undone."""
+
+import getpass
+import sys
+from typing import Annotated
+
+import typer
+
+from epigraph.cli.common import plain
+from epigraph.errors import Conflict
+
+YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")]
+
+
+def require_consent(question: str) -> None:
+    """Raises Conflict unless the user, at a terminal, says yes."""
+    if not sys.stdin.isatty():
+        raise Conflict(f"{question} There is no terminal to ask on: confirm with --yes")
+    if not typer.confirm(plain(question), err=True):
+        raise Conflict("not confirmed; nothing was changed")
+
+
+def actor() -> str | None:
+    """Who is at the terminal, for the audit log."""
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return None
