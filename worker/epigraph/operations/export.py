@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime
 from typing import Any
 
+from epigraph.operations.links import links_in, references_in
+from epigraph.operations.plain_data import as_data
+from epigraph.rules.dates import format_instant
 from epigraph.storage import domains, ledger
 from epigraph.storage.database import AnyRow, Transaction
 from epigraph.storage.domains import Domain
@@ -52,22 +54,22 @@ def _encode(value: object) -> str:
     return _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
-def instant(moment: datetime) -> str:
-    return moment.astimezone(UTC).isoformat().replace("+00:00", "Z")
-
-
 def _sections(tx: Transaction, domain: Domain) -> Iterator[tuple[str, object]]:
-    """What loading needs before the episodes comes before them."""
-    query = "SELECT description FROM epigraph.domains WHERE id = %(id)s"
+    row = tx.first(
+        "SELECT description, extra FROM epigraph.domains WHERE id = %(id)s", id=domain.id
+    )
     yield "format", FORMAT
     yield "domain", domain.name
-    yield "description", tx.value(query, id=domain.id) or ""
+    yield "description", row.description if row else ""
+    yield "extra", row.extra if row else {}
     yield "settings", domain.settings.model_dump(mode="json", exclude_defaults=True)
-    yield "decisions", _decisions(tx, domain)
     yield "episodes", _episodes(tx, domain)
     yield "entities", _entities(tx, domain)
     yield "facts", _facts(tx, domain)
     yield "merge_candidates", _candidates(tx, domain)
+    yield "decisions", _decisions(tx, domain)
+    yield "links", map(as_data, links_in(tx, domain))
+    yield "references", map(as_data, references_in(tx, domain))
 
 
 def _episodes(tx: Transaction, domain: Domain) -> Iterator[Item]:
@@ -77,7 +79,10 @@ def _episodes(tx: Transaction, domain: Domain) -> Iterator[Item]:
             (SELECT json_agg(json_build_object(
                     'turns', c.turns, 'input_hash', c.input_hash, 'extraction', x.extraction,
                     'dropped', x.dropped, 'extractor', x.extractor,
-                    'prompt_version', x.prompt_version) ORDER BY c.position)
+                    'prompt_version', x.prompt_version,
+                    'saw', ARRAY(SELECT key FROM epigraph.episodes
+                                 WHERE id = ANY(x.saw) AND forgotten_at IS NULL ORDER BY id))
+                ORDER BY c.position)
              FROM epigraph.chunks c LEFT JOIN epigraph.extractions x
                 ON x.episode_id = e.id AND x.input_hash = c.input_hash AND NOT x.is_outdated
              WHERE c.version_id = v.id) AS chunks
@@ -106,7 +111,7 @@ def _episode(row: AnyRow) -> Item:
         "id": row.key,
         "state": ledger.public_state(row.state),
         "version": row.version,
-        "occurred_at": payload.get("occurred_at", instant(row.occurred_at)),
+        "occurred_at": payload.get("occurred_at", format_instant(row.occurred_at)),
         **{name: value for name, value in payload.items() if name not in OWN_FIELDS},
         **({"stored": stored} if stored else {}),
     }
@@ -155,15 +160,18 @@ def _decisions(tx: Transaction, domain: Domain) -> Iterator[Item]:
     """Each side has the references that live episodes still hold. With none, it has lapsed."""
     side = """ARRAY(
         SELECT json_build_object('type', r.type, 'name', r.name, 'identifiers', r.identifiers,
-            'births', r.births, 'channel', r.channel, 'speaker', r.speaker, 'single', r.single)
+            'births', r.births, 'channel', r.channel, 'speaker', r.speaker, 'single', r.single,
+            'episode', (SELECT {key} FROM epigraph.episode_entity_mentions m
+                        WHERE reference_id = r.id AND state = 'live' ORDER BY episode_id LIMIT 1))
         FROM epigraph.decision_references s
         JOIN epigraph.entity_references r ON r.id = s.reference_id
         WHERE s.decision_id = d.id AND s.side = '{0}' AND r.entity_id IS NOT NULL
         ORDER BY r.fingerprint) AS {0}"""
+    a, b = (side.format(name, key=_KEY_OF) for name in "ab")
     for row in tx.stream(
-        f"""SELECT d.verdict, d.reviewer, d.decided_at, {side.format("a")}, {side.format("b")}
+        f"""SELECT d.verdict, d.reviewer, d.decided_at, {a}, {b}
         FROM epigraph.decisions d WHERE d.domain_id = %(domain)s ORDER BY d.id""",
         domain=domain.id,
     ):
         if row.a and row.b:
-            yield {**row._asdict(), "decided_at": instant(row.decided_at)}
+            yield {**row._asdict(), "decided_at": format_instant(row.decided_at)}

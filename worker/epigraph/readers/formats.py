@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from epigraph.readers import json_episodes, mailboxes, notes, slack, table_episodes, whatsapp
+from epigraph.readers.archives import ARCHIVE_FORMATS
 from epigraph.readers.options import ReadOptions
 from epigraph.readers.results import Problem, Record
 from epigraph.readers.source import Folder, Source
@@ -47,4 +48,4 @@ FORMATS = (
 )
 BY_NAME = {each.name: each for each in FORMATS}
 BY_NAME |= {"tsv": BY_NAME["csv"], "markdown": TEXT}
-FORMAT_NAMES = tuple(BY_NAME)
+FORMAT_NAMES = (*BY_NAME, *ARCHIVE_FORMATS)

@@ -17,7 +17,7 @@ _DECODER = json.JSONDecoder(strict=False)
 _NOT_SEPARATOR = re.compile(r"[^\s,\ufeff\x1a]")
 _STRUCTURE = re.compile(r'["\[\]{}]')
 _STRING_END = re.compile(r'["\n]|\\.?')
-_WORD_END = re.compile(r"[\s,\]]")
+_WORD_END = re.compile(r"[\s,\]}]")
 
 
 @dataclass(slots=True)
@@ -75,9 +75,44 @@ def values(source: Source) -> Iterator[Value | Problem]:
         yield Problem(source.name, scanner.line, None, "the file ends before its array is closed")
 
 
+def members(source: Source, limit: int) -> Iterator[tuple[str, Value | None]]:
+    """Each key of a file's one object, with its value. An array gives None, then each element.
+
+    A value may take `limit` characters. Raises InvalidInput at the first fault.
+    """
+    scanner = _Scanner(source, limit)
+
+    def take() -> Value:
+        if not scanner.next_character():
+            raise InvalidInput("ends before its JSON is complete")
+        item = scanner.take_value()
+        if isinstance(item, Problem):
+            raise InvalidInput(f"line {item.line} {item.reason}")
+        return item
+
+    def skip(character: str) -> bool:
+        return scanner.next_character() == character and bool(scanner.advance(1))
+
+    if not skip("{"):
+        raise InvalidInput("is not a JSON object")
+    while not skip("}"):
+        key = take().value
+        if not isinstance(key, str) or not skip(":"):
+            raise InvalidInput(f"line {scanner.line} is not valid JSON: expecting a key")
+        if skip("["):
+            yield key, None
+            while not skip("]"):
+                yield key, take()
+        else:
+            yield key, take()
+    if scanner.next_character():
+        raise InvalidInput(f"goes on after its JSON ends, at line {scanner.line}")
+
+
 class _Scanner:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, limit: int = MAX_EPISODE_BYTES) -> None:
         self._name = source.name
+        self._limit = limit
         self._blocks = filter(None, source.blocks())
         self._block = ""
         self._at = 0
@@ -111,9 +146,9 @@ class _Scanner:
         pieces = []
         length = 0
         for piece in self._pieces_of_value():
-            if (length := length + len(piece)) <= MAX_EPISODE_BYTES:
+            if (length := length + len(piece)) <= self._limit:
                 pieces.append(piece)
-        if length > MAX_EPISODE_BYTES:
+        if length > self._limit:
             return Problem(self._name, line, None, TOO_LARGE)
         item = parse("".join(pieces), self._name, line)
         if isinstance(item, Problem) and self.line > (item.line or line) + 1:

@@ -4,12 +4,13 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from epigraph.errors import InvalidInput
+from epigraph.readers.archives import ARCHIVE_FORMATS, Archive, archive_at
 from epigraph.readers.formats import BY_NAME, FORMATS, TEXT
 from epigraph.readers.options import ReadOptions
 from epigraph.readers.pipes import Replay
@@ -20,13 +21,21 @@ from epigraph.readers.zips import is_office_document, is_zip, open_zip
 MAX_FOLDER_DEPTH = 64
 
 
+def _refuse(archive: Archive) -> None:
+    raise InvalidInput(f"is a whole memory, in the format {archive.format}, and not episodes")
+
+
 def read(
-    path: str, options: ReadOptions, on_skip: Callable[[str], object] = lambda name: None
+    path: str,
+    options: ReadOptions,
+    on_skip: Callable[[str], object] = lambda name: None,
+    on_archive: Callable[[Archive], object] = _refuse,
 ) -> Iterator[Record | Problem]:
     """The episodes in a file, folder, zip or pipe, or in standard input if `path` is `-`.
 
     Bad input is yielded as a Problem and never raised. `on_skip` is told the name of each empty
     file, and of each file in a folder or zip that is in no known format, such as a photo.
+    `on_archive` is handed each export or memory-graph store, which is open only during the call.
     """
     name = "<stdin>" if path == "-" else path
     with ExitStack() as stack:
@@ -35,7 +44,17 @@ def read(
         except READ_ERRORS as error:
             yield failure(name, error)
         else:
-            yield from _Walk(options, on_skip).read(entry, depth=0, in_zip=False)
+            yield from _Walk(options, on_skip, on_archive).read(entry, depth=0, in_zip=False)
+
+
+def with_archive(path: str, wanted: str | None, use: Callable[[Archive], object]) -> None:
+    """Calls `use` if the path itself is an archive on disk. `read` reports what is unreadable."""
+    with ExitStack() as stack, suppress(*READ_ERRORS):
+        is_on_disk = Path(path).is_dir() or Path(path).is_file()
+        if is_on_disk and not path.startswith(("/dev/stdin", "/dev/fd/")) and path != "-":
+            archive = archive_at(_entry_at(path, path, None, stack), wanted)
+            if archive:
+                use(archive)
 
 
 def _entry_at(path: str, name: str, encoding: str | None, stack: ExitStack) -> Source | Folder:
@@ -76,10 +95,13 @@ def _entries_on_disk(folder: Path, encoding: str | None) -> dict[str, Source | F
 class _Walk:
     options: ReadOptions
     on_skip: Callable[[str], object]
+    on_archive: Callable[[Archive], object]
 
     def read(self, entry: Source | Folder, depth: int, in_zip: bool) -> Iterator[Record | Problem]:
         try:
-            if isinstance(entry, Folder):
+            if archive := archive_at(entry, self.options.format):
+                self.on_archive(archive)
+            elif isinstance(entry, Folder):
                 yield from self._folder(entry, depth, in_zip)
             elif is_zip(entry):
                 yield from self._zip(entry, depth, in_zip)
@@ -117,6 +139,8 @@ class _Walk:
         if source.is_empty:
             self.on_skip(source.name)
             return
+        if self.options.format in ARCHIVE_FORMATS:
+            raise InvalidInput(f"is not in the format {self.options.format}")
         if self.options.format and (named or not source.is_binary):
             found = BY_NAME[self.options.format]
         else:
