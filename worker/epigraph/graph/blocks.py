@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from epigraph.graph import references
 from epigraph.graph.references import Stored
-from epigraph.rules.clustering import Clustering, Decision, cluster
+from epigraph.rules.clustering import cluster
+from epigraph.rules.clusters import Clustering, Decision
 from epigraph.storage.database import Transaction
 
 

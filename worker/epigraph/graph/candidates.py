@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from typing import Any
+from typing import Any, NamedTuple
 
 from epigraph.graph import references
 from epigraph.graph.change import Change
@@ -18,6 +18,11 @@ EntityPair = tuple[int, int]
 _HOLDERS = """SELECT (SELECT entity_id FROM epigraph.entity_references WHERE id = reference_id)
     FROM epigraph.reference_keys WHERE key"""
 _DECIDED = Collision(0.0, "a reviewer's decision", [], [])
+
+
+class Revised(NamedTuple):
+    raised: list[int]
+    withdrawn: int
 
 
 def note_touched(change: Change) -> None:
@@ -47,10 +52,10 @@ def note_touched(change: Change) -> None:
     backlog.add(tx, domain_id, "collision", change.colliding - change.emptied)
 
 
-def revise(tx: Transaction, domain_id: int, entity_ids: Collection[int]) -> int:
-    """Rewrites every candidate that has one of these on a side. Returns how many changed."""
+def revise(tx: Transaction, domain_id: int, entity_ids: Collection[int]) -> Revised:
+    """Rewrites every candidate that has one of these on a side."""
     if not entity_ids:
-        return 0
+        return Revised([], 0)
     touched = set(entity_ids)
     leads = _leads(tx, domain_id, touched)
     statuses = _decided(tx, touched)
@@ -65,7 +70,7 @@ def revise(tx: Transaction, domain_id: int, entity_ids: Collection[int]) -> int:
             ids=touched,
         )
     }
-    known = profiles(tx, {end for pair in leads.keys() | statuses.keys() for end in pair})
+    known = _profiles(tx, {end for pair in leads.keys() | statuses.keys() for end in pair})
     wanted: dict[EntityPair, dict[str, Any]] = {}
     for a, b in leads.keys() | statuses.keys():
         if a in known and b in known:
@@ -85,12 +90,12 @@ def revise(tx: Transaction, domain_id: int, entity_ids: Collection[int]) -> int:
             deleted.append(row.id)
         elif new != old:
             changed.append({"id": row.id, **new})
-    tx.insert("entity_merge_candidates", created)
+    raised = tx.insert("entity_merge_candidates", created, "RETURNING id")
     tx.update("entity_merge_candidates", changed)
     if deleted:
         query = "DELETE FROM epigraph.entity_merge_candidates WHERE id = ANY(%(ids)s::bigint[])"
         tx.run(query, ids=deleted)
-    return len(created) + len(changed) + len(deleted)
+    return Revised([row.id for row in raised], len(deleted))
 
 
 def _ordered(a: int, b: int) -> EntityPair:
@@ -150,7 +155,7 @@ def _decided(tx: Transaction, touched: set[int]) -> dict[EntityPair, str]:
     return {_ordered(a, b): "rejected" if v == "apart" else "deferred" for a, b, v in rows}
 
 
-def profiles(tx: Transaction, entity_ids: Collection[int]) -> dict[int, Profile]:
+def _profiles(tx: Transaction, entity_ids: Collection[int]) -> dict[int, Profile]:
     """Of those that are not merged away."""
     if not entity_ids:
         return {}
@@ -166,10 +171,18 @@ def profiles(tx: Transaction, entity_ids: Collection[int]) -> dict[int, Profile]
         known[entity_id] = profile = Profile(kind)
         for key in map(Key.of, pairs):
             (profile.employers if key.relation == "WORKS_AT" else profile.homes).add(key.pair[1])
+    of_reference: dict[int, Profile] = {}
     for stored in references.of_entities(tx, known):
         profile, reference = known[stored.entity_id or 0], stored.resolved
+        of_reference[stored.id] = profile
         profile.names.update([reference.parsed] if reference.name else [])
         profile.identifiers.update(i for i in reference.identifiers if ids.kind_of(i) != "nickname")
         profile.shared.update(stored.shared or ())
         profile.births.update(reference.births)
+    for reference_id, episode_id in tx.all(
+        """SELECT reference_id, episode_id FROM epigraph.episode_entity_mentions
+        WHERE told_apart AND state = 'live' AND reference_id = ANY(%(ids)s::bigint[])""",
+        ids=list(of_reference),
+    ):
+        of_reference[reference_id].told_apart_in.add(episode_id)
     return known

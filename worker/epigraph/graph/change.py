@@ -34,3 +34,8 @@ class Change:
     colliding: set[int] = field(default_factory=set)
     # Trust no stored projection: a rebuild.
     is_thorough: bool = False
+    # Whether large placements are left to the sweep.
+    postpones: bool = True
+    # For reports: how many mentions placement moved, and the events that were recorded.
+    mentions_moved: int = 0
+    events: list[int] = field(default_factory=list)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from epigraph.graph import references
+from epigraph.graph import merge_events, references
 from epigraph.graph.change import Change
 from epigraph.graph.references import Stored
 from epigraph.rules import identifiers as ids
@@ -19,7 +19,7 @@ def refresh(change: Change) -> None:
     held: dict[int | None, list[Stored]] = defaultdict(list)
     for stored in references.of_entities(tx, touched):
         held[stored.entity_id].append(stored)
-    rows, renamed, aliases = [], set(), []
+    rows, renamed, aliases, absorbed = [], set(), [], {}
     # An entity whose every mention was placed with others leads to where the first went.
     for entity in tx.all(
         """SELECT e.id, e.name, e.type, e.merged_into, CASE WHEN (
@@ -28,7 +28,8 @@ def refresh(change: Change) -> None:
             ) THEN NULL ELSE (
                 SELECT min(m.entity_id) FROM epigraph.entity_references r, LATERAL (
                     SELECT entity_id FROM epigraph.episode_entity_mentions
-                    WHERE reference_id = r.id AND state = 'live' ORDER BY occurred_at LIMIT 1) m
+                    WHERE reference_id = r.id AND state = 'live'
+                    ORDER BY occurred_at, id LIMIT 1) m
                 WHERE r.entity_id = e.id
             ) END AS absorbed_by
         FROM epigraph.entities e WHERE e.id = ANY(%(ids)s::bigint[])""",
@@ -37,6 +38,8 @@ def refresh(change: Change) -> None:
         own = held[entity.id]
         if not own:
             renamed.add(entity.id)
+            if entity.merged_into is None:
+                change.emptied.add(entity.id)
             continue
         kind = own[0].resolved.type
         name = None if entity.absorbed_by else _name(own, kind)
@@ -44,6 +47,8 @@ def refresh(change: Change) -> None:
             rows.append(
                 {"id": entity.id, "name": name, "type": kind, "merged_into": entity.absorbed_by}
             )
+        if entity.absorbed_by and not entity.merged_into:
+            absorbed[entity.id] = entity.absorbed_by
         if name != entity.name:
             renamed.add(entity.id)
         shared = {each for stored in own for each in stored.shared or ()}
@@ -58,6 +63,7 @@ def refresh(change: Change) -> None:
             if name is not None
         ]
     tx.update("entities", rows)
+    merge_events.record_placements(change, absorbed)
     tx.run(
         "DELETE FROM epigraph.entity_aliases WHERE entity_id = ANY(%(ids)s::bigint[])", ids=touched
     )

@@ -4,13 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from epigraph.graph import references
+from epigraph.graph import merge_events, references
 from epigraph.graph.blocks import Blocks, cluster_around
 from epigraph.graph.change import Change
 from epigraph.graph.references import Stored
-from epigraph.rules.clustering import CONFIDENCE, Group, Join
-
-AUTOMATIC = "automatic"
+from epigraph.rules.clusters import Group
 
 
 def recluster(change: Change) -> None:
@@ -37,7 +35,9 @@ def recluster(change: Change) -> None:
         updated += [_resolved(domain_id, blocks, m, group, entity_of[m]) for m in group.members]
     _write(change, blocks.live | {s.id: s for s in dead}, updated)
     _retire_entities(change, successors)
-    _record_merges(change, blocks, entity_of)
+    # Whom an episode tells them apart from may have changed, though nothing else has.
+    change.colliding.update(entity_of[seed.id] for seed in seeds if seed.id in entity_of)
+    merge_events.record_joins(change, blocks, entity_of)
 
 
 def _resolved(domain_id: int, blocks: Blocks, member: int, group: Group, entity_id: int) -> Stored:
@@ -134,13 +134,17 @@ def _write(change: Change, before: Mapping[int, Stored], after: Sequence[Stored]
         )
     )
     # Retired mentions follow too: `known_at` shows what they said under today's identities.
+    # A rebuild places every doubtful mention anew, and moving it twice would renumber its facts.
     episodes = change.tx.column(
         """UPDATE epigraph.episode_entity_mentions m SET entity_id = r.entity_id, placed_by = NULL
         FROM epigraph.entity_references r
         WHERE r.id = m.reference_id AND m.reference_id = ANY(%(ids)s::bigint[])
             AND r.id = ANY(%(ids)s::bigint[]) AND r.entity_id IS NOT NULL AND m.state <> 'staged'
+            AND NOT (%(is_thorough)s AND r.seeks IS NOT NULL AND m.state = 'live'
+                AND m.placed_by IS NOT NULL AND m.entity_id IS NOT NULL)
         RETURNING m.episode_id""",
         ids=moved,
+        is_thorough=change.is_thorough,
     )
     change.episodes.update(episodes)
     change.repointed.update(episodes)
@@ -166,36 +170,3 @@ def _retire_entities(change: Change, successors: Mapping[int, int | None]) -> No
     ]
     tx.update("entities", merged)
     change.entities.update(successors)
-
-
-def _record_merges(change: Change, blocks: Blocks, entity_of: Mapping[int, int]) -> None:
-    """A merge is a join of two entities, or of two names. Another mention of one name is none."""
-    events = []
-    for join in blocks.clustering.joins:
-        entity_id = entity_of[join.a[0]]
-        if join.rule == "reviewer" or entity_id != entity_of[join.b[0]]:
-            continue
-        a, b = ({blocks.live[m].entity_id for m in side} - {None} for side in (join.a, join.b))
-        if not a & b and ((a and b) or _joins_two_names(blocks, join)):
-            events.append(
-                {
-                    "domain_id": change.domain.id,
-                    "action": "merge",
-                    "actor": AUTOMATIC,
-                    "rule": join.rule,
-                    "confidence": CONFIDENCE[join.rule],
-                    "entity_id": entity_id,
-                    "other_entity_id": next(iter((a | b) - {entity_id}), None),
-                    "a": join.a,
-                    "b": join.b,
-                }
-            )
-    change.tx.insert("entity_merge_events", events)
-
-
-def _joins_two_names(blocks: Blocks, join: Join) -> bool:
-    a, b = (
-        {key for member in side for key in blocks.live[member].reference.name_keys}
-        for side in (join.a, join.b)
-    )
-    return a.isdisjoint(b)

@@ -28,6 +28,10 @@ Fits = dict[int, list[Stored]]
 
 def revise_touched(change: Change) -> None:
     doubtful = sorted(_touched(change))
+    if not change.postpones:
+        for start in range(0, len(doubtful), _PROMPT_REFERENCES):
+            revise(change, doubtful[start : start + _PROMPT_REFERENCES])
+        return
     postponed = revise(change, doubtful[:_PROMPT_REFERENCES], _PROMPT_MENTIONS)
     backlog.add(
         change.tx, change.domain.id, "placement", [*postponed, *doubtful[_PROMPT_REFERENCES:]]
@@ -48,7 +52,8 @@ def _touched(change: Change) -> list[int]:
             SELECT seeker.id FROM (
                 SELECT key FROM epigraph.reference_keys WHERE reference_id = ANY(ARRAY(
                     SELECT id FROM epigraph.entity_references WHERE seeks IS NULL
-                    AND entity_id = ANY(ARRAY(SELECT entity_id FROM present) || %(entities)s::bigint[])))
+                    AND entity_id = ANY(
+                        ARRAY(SELECT entity_id FROM present) || %(entities)s::bigint[])))
                 UNION SELECT unnest(%(keys)s::bigint[])
             ) offered, LATERAL (
                 SELECT id FROM epigraph.entity_references
@@ -71,20 +76,23 @@ def revise(change: Change, ids: Collection[int], max_mentions: int | None = None
     seekers = [stored for stored in references.by_ids(tx, ids) if stored.seeks is not None]
     if not seekers:
         return []
-    fits = fits_of(tx, seekers)
+    fits = _fits(tx, seekers)
     mentions = _mentions(tx, {each.id: bool(fits[each.id]) for each in seekers}, max_mentions)
     postponed = [i for i, own in mentions.items() if max_mentions and len(own) > max_mentions]
     seekers = [seeker for seeker in seekers if seeker.id not in postponed]
-    found = contexts(tx, seekers, fits, mentions)
-    moves, doubts = [], {}
+    found = _contexts(tx, seekers, fits, mentions)
+    ruled_out = _ruled_out(tx, [seeker for seeker in seekers if fits[seeker.id]])
+    moves = []
+    doubts: dict[tuple[int, int], float] = {}
     for seeker in seekers:
         for mention in mentions[seeker.id]:
             weighed = found[mention.id]
-            chosen = choose(weighed)
+            chosen = choose(weighed, ruled_out[seeker.id])
             score = weighed[chosen].score if chosen else None
             entity_id = chosen or seeker.entity_id
             if (entity_id, score) != (mention.entity_id, mention.placed_by):
                 moves.append({"id": mention.id, "entity_id": entity_id, "placed_by": score})
+                change.mentions_moved += entity_id != mention.entity_id
                 change.repointed.add(mention.episode_id)
                 change.entities.update(filter(None, [seeker.entity_id]))
             for fit, context in weighed.items() if chosen is None else ():
@@ -95,8 +103,8 @@ def revise(change: Change, ids: Collection[int], max_mentions: int | None = None
     return postponed
 
 
-def fits_of(tx: Transaction, seekers: Sequence[Stored]) -> dict[int, Fits]:
-    """By seeker, the first-tier entities that it could mean and no reviewer has ruled out."""
+def _fits(tx: Transaction, seekers: Sequence[Stored]) -> dict[int, Fits]:
+    """By seeker, the first-tier entities that it could mean."""
     offering: dict[int, list[Stored]] = defaultdict(list)
     for row in tx.all(
         f"""SELECT offer.*, sought.key FROM unnest(%(keys)s::bigint[]) sought (key), LATERAL (
@@ -106,7 +114,6 @@ def fits_of(tx: Transaction, seekers: Sequence[Stored]) -> dict[int, Fits]:
         keys={key for seeker in seekers for key in seeker.seeks or ()},
     ):
         offering[row.key].append(Stored.of(row))
-    ruled_out = _ruled_out(tx, seekers) if offering else {}
     fits: dict[int, Fits] = {seeker.id: defaultdict(list) for seeker in seekers}
     for seeker in seekers:
         offers = {stored.id: stored for key in seeker.seeks or () for stored in offering[key]}
@@ -115,7 +122,6 @@ def fits_of(tx: Transaction, seekers: Sequence[Stored]) -> dict[int, Fits]:
             offer = stored.resolved
             if (
                 stored.entity_id
-                and stored.entity_id not in ruled_out.get(seeker.id, ())
                 and wanted.type in (offer.type, UNKNOWN_TYPE)
                 and could_mean(wanted.parsed, [offer.parsed, *offer.nicknames])
             ):
@@ -124,9 +130,13 @@ def fits_of(tx: Transaction, seekers: Sequence[Stored]) -> dict[int, Fits]:
 
 
 def _ruled_out(tx: Transaction, seekers: Sequence[Stored]) -> dict[int, set[int]]:
-    """A decision on one reference holds for its repeats: all that share its entity."""
+    """A decision on a reference holds for its repeats; one on a single mention, for that alone."""
+    ruled_out: dict[int, set[int]] = defaultdict(set)
+    if not seekers:
+        return ruled_out
     rows = tx.all(
-        """SELECT own.entity_id, other.entity_id FROM epigraph.entity_references own
+        """SELECT own.id, own.entity_id, own.single IS NOT NULL, other.entity_id
+        FROM epigraph.entity_references own
         JOIN epigraph.decision_references here ON here.reference_id = own.id
         JOIN epigraph.decisions d ON d.id = here.decision_id AND d.verdict = 'apart'
         JOIN epigraph.decision_references there
@@ -136,9 +146,12 @@ def _ruled_out(tx: Transaction, seekers: Sequence[Stored]) -> dict[int, set[int]
         ids={seeker.entity_id for seeker in seekers},
     )
     by_entity: dict[int | None, set[int]] = defaultdict(set)
-    for own, other in rows:
-        by_entity[own].add(other)
-    return {seeker.id: by_entity[seeker.entity_id] for seeker in seekers}
+    for reference_id, entity_id, is_single, other in rows:
+        (ruled_out[reference_id] if is_single else by_entity[entity_id]).add(other)
+    for seeker in seekers:
+        if not seeker.reference.single:
+            ruled_out[seeker.id] |= by_entity[seeker.entity_id]
+    return ruled_out
 
 
 def _mentions(
@@ -151,7 +164,8 @@ def _mentions(
     for row in tx.all(
         f"""SELECT m.* FROM unnest(%(fitting)s::bigint[]) seeker (id),
             LATERAL ({select} AND reference_id = seeker.id LIMIT %(limit)s) m
-        UNION ALL {select} AND placed_by IS NOT NULL AND reference_id = ANY(%(others)s::bigint[])""",
+        UNION ALL {select} AND placed_by IS NOT NULL
+            AND reference_id = ANY(%(others)s::bigint[])""",
         fitting=[identity for identity, has in has_fits.items() if has],
         others=[identity for identity, has in has_fits.items() if not has],
         limit=limit + 1 if limit else None,
@@ -160,11 +174,7 @@ def _mentions(
     return found
 
 
-def mentions_of(tx: Transaction, seekers: Sequence[Stored]) -> dict[int, list[AnyRow]]:
-    return _mentions(tx, {seeker.id: True for seeker in seekers}, None)
-
-
-def contexts(
+def _contexts(
     tx: Transaction,
     seekers: Sequence[Stored],
     fits: Mapping[int, Fits],

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from epigraph.rules.clustering import Decision
+from epigraph.rules.clusters import Decision
 from epigraph.rules.references import Reference
 from epigraph.storage.database import AnyRow, Transaction
 
@@ -86,7 +86,7 @@ def ensure(tx: Transaction, domain_id: int, references: Iterable[Reference]) -> 
             domain=domain_id,
             wanted=list(wanted),
         )
-        return {fingerprint: identity for fingerprint, identity in rows}
+        return {row.fingerprint: row.id for row in rows}
 
     known = look_up()
     if missing := sorted(wanted.keys() - known.keys()):
@@ -113,6 +113,7 @@ def unindex(tx: Transaction, ids: Collection[int]) -> None:
 
 
 def delete_unmentioned(tx: Transaction, ids: Collection[int]) -> None:
+    """A decision that names one of them lapses that far."""
     if ids:
         tx.run(
             """DELETE FROM epigraph.entity_references r WHERE id = ANY(%(ids)s::bigint[]) AND (

@@ -1,7 +1,7 @@
 """Works off what changes left for later: placements that were too large, and collisions."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from epigraph.graph import candidates, placement, publishing
 from epigraph.graph.change import Change
@@ -16,9 +16,12 @@ _ENTITIES_PER_STEP = 500
 
 @dataclass
 class Swept:
-    references_placed: int = 0
+    mentions_moved: int = 0
     entities_compared: int = 0
-    candidates_changed: int = 0
+    merge_events: list[int] = field(default_factory=list)
+    # Candidates.
+    raised: list[int] = field(default_factory=list)
+    withdrawn: int = 0
 
 
 def mark_everything(tx: Transaction, domain: Domain) -> None:
@@ -35,7 +38,8 @@ def step(tx: Transaction, domain: Domain, swept: Swept) -> bool:
         change = Change(tx, domain)
         placement.revise(change, doubtful)
         publishing.finish(change)
-        swept.references_placed += len(doubtful)
+        swept.mentions_moved += change.mentions_moved
+        swept.merge_events += change.events
         return True
     return compare_some(tx, domain, swept)
 
@@ -43,7 +47,9 @@ def step(tx: Transaction, domain: Domain, swept: Swept) -> bool:
 def compare_some(tx: Transaction, domain: Domain, swept: Swept) -> bool:
     colliding = backlog.take(tx, domain.id, "collision", _ENTITIES_PER_STEP)
     swept.entities_compared += len(colliding)
-    swept.candidates_changed += candidates.revise(tx, domain.id, colliding)
+    revised = candidates.revise(tx, domain.id, colliding)
+    swept.raised += revised.raised
+    swept.withdrawn += revised.withdrawn
     return bool(colliding)
 
 

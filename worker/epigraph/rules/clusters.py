@@ -1,7 +1,9 @@
 """A set of references on its way to being one entity, and what keeps two such sets apart."""
 
-from collections.abc import Hashable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeVar
 
 from epigraph.rules import identifiers as ids
 from epigraph.rules.names import Name, abbreviates, compare, parse_name
@@ -10,6 +12,43 @@ from epigraph.rules.vocabulary import UNKNOWN_TYPE
 
 # Bounds the comparisons for an entity with very many spellings.
 _MAX_NAMES = 30
+
+# For each occasion on which things were set apart, the sides that one cluster holds.
+Sides = dict[Hashable, frozenset[Hashable]]
+Verdict = Literal["same", "apart", "defer"]
+
+_Item = TypeVar("_Item")
+_Key = TypeVar("_Key", bound=Hashable)
+
+
+class Decision(NamedTuple):
+    """A reviewer's word on two sets of references. The higher id is the later one, and wins."""
+
+    id: int
+    verdict: Verdict
+    a: frozenset[int]
+    b: frozenset[int]
+
+
+class Join(NamedTuple):
+    rule: str
+    a: tuple[int, ...]
+    b: tuple[int, ...]
+
+
+class Group(NamedTuple):
+    """One entity's references. In the second tier, its mentions may yet be placed elsewhere."""
+
+    members: tuple[int, ...]
+    type: str
+    is_second_tier: bool
+
+
+@dataclass
+class Clustering:
+    groups: list[Group] = field(default_factory=list)
+    shared: set[str] = field(default_factory=set)
+    joins: list[Join] = field(default_factory=list)
 
 
 @dataclass(eq=False, slots=True)
@@ -22,8 +61,9 @@ class Cluster:
     nicknames: set[Name]
     identifiers: set[str]
     births: set[str]
-    # An episode or a reviewer set things apart: for each such occasion, the sides held here.
-    sides: dict[Hashable, frozenset[Hashable]] = field(default_factory=dict)
+    # Set apart by episodes, and by reviewers.
+    sides: Sides = field(default_factory=dict)
+    rulings: Sides = field(default_factory=dict)
     is_accepted: bool = False
     merged_into: "Cluster | None" = None
 
@@ -65,23 +105,30 @@ class Cluster:
         large.births |= small.births
         large.is_accepted |= small.is_accepted
         for occasion, sides in small.sides.items():
-            large.take_side(occasion, sides)
+            take_side(large.sides, occasion, *sides)
+        for decision, sides in small.rulings.items():
+            take_side(large.rulings, decision, *sides)
         small.merged_into = large
         return large
 
-    def take_side(self, occasion: Hashable, sides: Iterable[Hashable]) -> None:
-        self.sides[occasion] = self.sides.get(occasion, frozenset()).union(sides)
+    def is_told_apart_from(self, other: "Cluster") -> bool:
+        return _are_opposed(self.sides, other.sides)
+
+    def is_ruled_apart_from(self, other: "Cluster") -> bool:
+        return _are_opposed(self.rulings, other.rulings)
 
     def is_set_apart_from(self, other: "Cluster") -> bool:
-        few, many = sorted((self.sides, other.sides), key=len)
-        return any(
-            occasion in many and sides.isdisjoint(many[occasion]) for occasion, sides in few.items()
-        )
+        return self.is_told_apart_from(other) or self.is_ruled_apart_from(other)
+
+    def is_on_the_side_of(self, other: "Cluster") -> bool:
+        """A reviewer saw the two as one, and set something else apart from them."""
+        return not self.rulings.items().isdisjoint(other.rulings.items())
 
     def conflicts_with(self, other: "Cluster") -> bool:
+        """By the episodes alone: reviewers' rulings are asked for apart from this."""
         return (
             bool(self.types and other.types and self.types.isdisjoint(other.types))
-            or self.is_set_apart_from(other)
+            or self.is_told_apart_from(other)
             or bool(
                 conflicting_kinds(self.identifiers, self.births, other.identifiers, other.births)
             )
@@ -102,6 +149,27 @@ class Cluster:
     def _goes_by(self, name: Name) -> bool:
         known = self.names | self.nicknames
         return any(name.key == each.key or abbreviates(name, each) for each in known)
+
+
+def grouped(
+    items: Iterable[_Item], keys: Callable[[_Item], Iterable[_Key]]
+) -> dict[_Key, list[_Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        for key in keys(item):
+            groups[key].append(item)
+    return groups
+
+
+def take_side(held: Sides, occasion: Hashable, *sides: Hashable) -> None:
+    held[occasion] = held.get(occasion, frozenset()).union(sides)
+
+
+def _are_opposed(a: Sides, b: Sides) -> bool:
+    if not (a and b):
+        return False
+    few, many = sorted((a, b), key=len)
+    return any(key in many and sides.isdisjoint(many[key]) for key, sides in few.items())
 
 
 def _fullest(names: set[Name]) -> list[Name]:

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
 
 from epigraph.rules import identifiers as ids
-from epigraph.rules.clustering import CONFIDENCE
+from epigraph.rules.joining import CONFIDENCE
 from epigraph.rules.names import Likeness, Name, compare, is_typo, numbers_differ
 from epigraph.rules.references import conflicting_kinds
 from epigraph.rules.vocabulary import UNKNOWN_TYPE
@@ -17,6 +17,7 @@ from epigraph.rules.vocabulary import UNKNOWN_TYPE
 MIN_VECTOR_SIMILARITY = 0.85
 # A value that more entities than this hold yields no pairs.
 MAX_HOLDERS = 25
+TOLD_APART = "told apart"
 _SIMILAR_RATIO = 85
 _MAX_NAMES = 20
 
@@ -32,6 +33,8 @@ class Profile:
     births: set[str] = field(default_factory=set)
     employers: set[int | str] = field(default_factory=set)
     homes: set[int | str] = field(default_factory=set)
+    # The episodes that show it not to be someone else there.
+    told_apart_in: set[int] = field(default_factory=set)
 
 
 class Collision(NamedTuple):
@@ -63,6 +66,7 @@ def judge(a: Profile, b: Profile, leads: Leads) -> Collision | None:
     conflicts = conflicting_kinds(
         ids.hard(a.identifiers), a.births, ids.hard(b.identifiers), b.births
     )
+    conflicts += [TOLD_APART] if not a.told_apart_in.isdisjoint(b.told_apart_in) else []
     is_compatible = likeness.is_compatible
     # Alike names alone are weak: a birth date that is more than a slip away refutes them.
     is_refuted = "birth date" in conflicts and not (same_home or _is_slip(a.births, b.births))

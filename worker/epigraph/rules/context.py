@@ -1,6 +1,6 @@
 """Second-tier resolution: a name that says too little is placed by its context."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from epigraph.rules.names import Likeness, Name, compare, formal_names
 RELATED_SCORE = 0.3
 SEEN_SCORE = 0.2
 REQUIRED_LEAD = 0.15
+PLACED_CONFIDENCE = 0.7
 AROUND_THAT_TIME = timedelta(days=30)
 # A name that more references than this could mean says nothing at all.
 MAX_FITS = 500
@@ -28,6 +29,10 @@ class Context(NamedTuple):
     def score(self) -> float:
         return round(RELATED_SCORE * self.is_related + SEEN_SCORE * self.was_seen, 2)
 
+    @classmethod
+    def of_score(cls, score: float) -> "Context":
+        return cls(score >= RELATED_SCORE, score in (SEEN_SCORE, cls(True, True).score))
+
     def __or__(self, other: "Context") -> "Context":
         return Context(self.is_related or other.is_related, self.was_seen or other.was_seen)
 
@@ -44,10 +49,13 @@ def could_mean(name: Name, others: Iterable[Name]) -> bool:
     )
 
 
-def choose(contexts: dict[int, Context]) -> int | None:
-    """The fit that has some context and leads the next, if there is one."""
+def choose(contexts: dict[int, Context], ruled_out: Collection[int] = ()) -> int | None:
+    """The fit that has some context and leads the next, if there is one.
+
+    A fit that a reviewer ruled out still counts as a rival: "not that one" is not "this one".
+    """
     ranked = sorted(((context.score, fit) for fit, context in contexts.items()), reverse=True)
-    if not ranked:
+    if not ranked or ranked[0][1] in ruled_out:
         return None
     runner_up = ranked[1][0] if len(ranked) > 1 else 0.0
     return ranked[0][1] if round(ranked[0][0] - runner_up, 2) >= REQUIRED_LEAD else None
