@@ -8,6 +8,7 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
+from urllib.parse import urlsplit
 
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_random
 
@@ -51,18 +52,24 @@ class OpenAIApi:
     def __init__(self, settings: Settings, gate: Gate | None = None) -> None:
         self._settings = settings
         self._gate = gate
+        key = settings.openai_api_key
+        self._key = key.get_secret_value().strip() if key else ""
 
     @cached_property
     def _client(self) -> "openai.OpenAI":
         import openai
 
-        key = self._settings.openai_api_key
-        if key is None and self._settings.openai_base_url is None:
+        key, url = self._key, self._settings.openai_base_url
+        if not key and url is None:
             raise Suspended("the openai provider needs OPENAI_API_KEY or OPENAI_BASE_URL")
+        if not (key.isascii() and key.isprintable()):
+            raise Suspended("OPENAI_API_KEY holds a character that no key has")
+        if url is not None and not _is_web_address(url.strip()):
+            raise Suspended("OPENAI_BASE_URL must be an address like http://localhost:11434/v1")
         return openai.OpenAI(
             # The SDK insists on a key, and local servers take any.
-            api_key=key.get_secret_value() if key else "none",
-            base_url=self._settings.openai_base_url,
+            api_key=key or "none",
+            base_url=url and url.strip(),
             timeout=self._settings.llm_timeout_seconds,
             max_retries=0,
         )
@@ -105,29 +112,35 @@ class OpenAIApi:
             raise failure from None
         try:
             reply = json.loads(text)
-        except ValueError:
+        except (ValueError, RecursionError):
             reply = None
         if not isinstance(reply, dict):
             raise ProviderError("the provider's answer is not a JSON object")
+        if reply.get("error") and not (reply.get("choices") or reply.get("data")):
+            # Gateways report a failure behind them with status 200.
+            raise ProviderError(f"the provider reports an error: {self._detail(reply['error'])}")
         return reply
+
+    def _detail(self, body: object) -> str:
+        detail = (body.get("message") or body.get("detail")) if isinstance(body, dict) else body
+        line = " ".join(clean(str(detail or "no reason given")).split())
+        # A local server's key may be "x", which is no secret and is in many words.
+        return (line.replace(self._key, "[key]") if len(self._key) >= 6 else line)[:300]
 
     def _classify(self, error: "openai.APIStatusError") -> ProviderError:
         status = error.status_code
-        detail = error.body.get("message") if isinstance(error.body, dict) else error.body
-        detail = " ".join(clean(str(detail or "")).split())
-        if key := self._settings.openai_api_key:
-            detail = detail.replace(key.get_secret_value(), "[key]")
-        message = f"the provider answered {status}: {detail[:300]}"
+        detail = self._detail(error.body)
+        message = f"the provider answered {status}: {detail}"
         if status in (401, 403):
             return Suspended(f"the provider refused the key ({status}); check OPENAI_API_KEY")
-        if status == 402 or _BILLING_CODES & {error.code, error.type}:
+        if status == 402 or _BILLING_CODES & {str(error.code), str(error.type)}:
             return Suspended(f"the provider's quota is spent ({error.code or status})")
-        if status == 404:
+        if status == 404 or error.code == "model_not_found":
             return Suspended(f"{message} (check the model's name and OPENAI_BASE_URL)")
         wait = _retry_after(error.response.headers)
         if status == 429 and "request too large" not in detail.lower():
             return RateLimited(_DEFAULT_WAIT_SECONDS if wait is None else wait)
-        if status == 413 or _TOO_LONG.search(f"{error.code} {detail}"):
+        if status == 413 or (status <= 500 and _TOO_LONG.search(f"{error.code} {detail}")):
             return TooLong(message)
         if status == 503 and wait is not None:
             return RateLimited(wait)
@@ -136,13 +149,22 @@ class OpenAIApi:
         )
 
 
+def _is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        is_whole = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        return False
+    return bool(is_whole) and url.isprintable()
+
+
 def _retry_after(headers: Mapping[str, str]) -> float | None:
     for name, read in (
         ("retry-after-ms", lambda value: float(value) / 1000),
         ("retry-after", float),
         ("retry-after", lambda value: parsedate_to_datetime(value).timestamp() - time.time()),
     ):
-        with suppress(KeyError, ValueError):
+        with suppress(KeyError, ValueError, OverflowError):
             return min(_MAX_WAIT_SECONDS, max(0.05, read(headers[name])))
     return None
 

@@ -3,12 +3,12 @@
 import base64
 import math
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from epigraph.providers.base import ProviderError, TooLong, Usage, Vectors
 from epigraph.providers.openai_api import OpenAIApi
-from epigraph.rules.text import estimate_tokens
+from epigraph.rules.text import clean, estimate_tokens
 
 DEFAULT_MODEL = "text-embedding-3-small"
 _MAX_INPUTS = 256
@@ -23,20 +23,31 @@ class OpenAIEmbedder:
         self.name = f"openai:{self._model}"
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        replies = [self._embed_or_shorten(batch) for batch in _batches(texts)]
-        vectors = [vector for reply in replies for vector in reply.vectors]
-        return Vectors(vectors, sum((reply.usage for reply in replies), Usage()))
+        return self._each(_batches([clean(text) for text in texts]))
+
+    def _each(self, batches: Iterable[list[str]]) -> Vectors:
+        vectors: list[list[float]] = []
+        usage = Usage()
+        for batch in batches:
+            try:
+                reply = self._embed_or_shorten(batch)
+            except ProviderError as error:
+                error.usage += usage
+                raise
+            vectors += reply.vectors
+            usage += reply.usage
+        return Vectors(vectors, usage)
 
     def _embed_or_shorten(self, texts: list[str]) -> Vectors:
         """A text that is too long for the model is represented by its beginning."""
-        while True:
-            try:
-                return self._request(texts)
-            except TooLong:
-                cut = max(map(len, texts)) // 2
-                if cut < _SHORTEST_CUT:
-                    raise
-                texts = [text[:cut] for text in texts]
+        try:
+            return self._request(texts)
+        except TooLong:
+            if len(texts) > 1:
+                return self._each((texts[: len(texts) // 2], texts[len(texts) // 2 :]))
+            if len(texts[0]) < 2 * _SHORTEST_CUT:
+                raise
+            return self._embed_or_shorten([texts[0][: len(texts[0]) // 2]])
 
     def _request(self, texts: list[str]) -> Vectors:
         inputs = [text if text.strip() else "(empty)" for text in texts]
@@ -45,7 +56,7 @@ class OpenAIEmbedder:
         try:
             rows = sorted(reply["data"], key=lambda row: row.get("index", 0))
             vectors = [_decode(row["embedding"]) for row in rows]
-        except (LookupError, TypeError, ValueError, AttributeError):
+        except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
             raise ProviderError("the provider's answer holds no readable vectors") from None
         if len(vectors) != len(texts) or len({len(vector) for vector in vectors}) != 1:
             raise ProviderError("the provider's vectors do not match the texts sent")

@@ -1,10 +1,10 @@
 """Extraction by a chat model with structured output: one call a chunk."""
 
 import json
+import re
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
-
-from pydantic import ValidationError
 
 from epigraph.providers import prompt
 from epigraph.providers.base import ProviderError, Rejected, Reply, TooLong
@@ -13,6 +13,9 @@ from epigraph.rules.chunking import Chunk
 from epigraph.rules.extraction import Extraction
 from epigraph.rules.text import estimate_tokens
 from epigraph.rules.vocabulary import Vocabulary
+
+_OBJECT = re.compile(r'\{\s*"(\w*)')
+_MAX_OBJECTS = 200
 
 
 class OpenAIExtractor:
@@ -55,22 +58,33 @@ def reply_text(reply: dict[str, Any]) -> str:
         raise TooLong("the model's reply was cut off by its length limit")
     if finish == "content_filter" or refusal:
         raise Rejected("the model declined to answer")
+    if isinstance(content, list):
+        texts = (part.get("text") for part in content if isinstance(part, dict))
+        content = "".join(text for text in texts if isinstance(text, str))
     if not isinstance(content, str) or not content.strip():
         raise ProviderError("the model's reply is empty")
     return content
 
 
 def _read(content: str) -> Extraction:
-    """Finds the object among any prose or code fence around it."""
-    content = content.rpartition("</think>")[2]
+    """Finds the object among any reasoning, prose or code fence around it."""
+    if not content.lstrip().startswith(("{", "```")):
+        thought, closed, answer = content.partition("</think>")
+        content = answer if closed or thought.lstrip().startswith("<think>") else content
     decoder = json.JSONDecoder(strict=False)
-    start = -1
-    for _ in range(20):
-        start = content.find("{", start + 1)
-        if start < 0:
-            break
-        try:
-            return Extraction.model_validate(decoder.raw_decode(content, start)[0])
-        except (ValueError, ValidationError, RecursionError):
+    found: list[Extraction] = []
+    is_broken, end = False, 0
+    for opening in islice(_OBJECT.finditer(content), _MAX_OBJECTS):
+        if opening.start() < end:
             continue
-    raise ProviderError("the model's reply is not an extraction in JSON")
+        try:
+            value, after = decoder.raw_decode(content, opening.start())
+            found.append(Extraction.model_validate(value))
+            end = after
+        except (ValueError, RecursionError):
+            is_broken = is_broken or opening[1] in Extraction.model_fields
+    # Prose may show the empty shape before the answer, and that must not pass for "no facts".
+    best = max(found, key=lambda each: len(each.entities) + len(each.facts), default=None)
+    if best is None or (is_broken and not best.entities and not best.facts):
+        raise ProviderError("the model's reply is not an extraction in JSON")
+    return best

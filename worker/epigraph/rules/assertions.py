@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -29,6 +29,11 @@ class Assertion:
         return self.said_at, self.tiebreak
 
     @property
+    def claim(self) -> Hashable:
+        """Equal for an assertion and its restatements."""
+        return self.pair, self.valid, self.invalid, self.is_over
+
+    @property
     def is_over(self) -> bool:
         """Told as over, unlike a fact whose end still lay ahead."""
         return self.invalid.start <= self.said_at if self.invalid else self.ended
@@ -45,40 +50,46 @@ class Assertion:
         return min(self.invalid.end, self.said_at) if self.is_over else self.invalid.end
 
 
+def grouped_by_dates(
+    assertions: Iterable[Assertion],
+) -> tuple[list[list[Assertion]], list[Assertion]]:
+    """Groups that give the same dates, and the others, whose time is when they were said."""
+    dated: dict[Hashable, list[Assertion]] = defaultdict(list)
+    others = []
+    for each in sorted(assertions, key=lambda assertion: assertion.order):
+        if each.valid or (each.invalid and each.invalid.end <= each.said_at):
+            dated[each.claim].append(each)
+        else:
+            others.append(each)
+    return list(dated.values()), others
+
+
 def runs(assertions: Sequence[Assertion]) -> list[list[Assertion]]:
     """Groups restatements between which nothing else happens, each group in time order.
 
     Only a run's `landmarks` bear on the timeline; its other assertions are provenance alone.
     """
-    grouped: dict[Hashable, list[Assertion]] = defaultdict(list)
-    undated: dict[Pair, list[Assertion]] = defaultdict(list)
-    for each in sorted(assertions, key=lambda assertion: assertion.order):
-        if each.valid is not None:
-            grouped[each.pair, each.valid, each.invalid, each.ended, each.is_over].append(each)
-        elif each.invalid is None and not each.ended:
-            undated[each.pair].append(each)
-        else:
-            grouped[each.id].append(each)
-    moments = [moment for run in grouped.values() for moment in _moments(run)]
-    moments += [each.said_at for restatements in undated.values() for each in restatements]
+    dated, others = grouped_by_dates(assertions)
+    undated: dict[Hashable, list[Assertion]] = defaultdict(list)
+    for each in others:
+        undated[each.claim].append(each)
+    moments = [moment for run in dated for moment in (run[0].said_at, run[-1].said_at)]
+    moments += [each.said_at for each in others]
+    moments += [edge for run in (*dated, *undated.values()) for edge in _edges(run[0])]
     moments.sort()
-    for pair, restatements in undated.items():
+    grouped: dict[Hashable, list[Assertion]] = defaultdict(list)
+    for claim, restatements in undated.items():
         own = [each.said_at for each in restatements]
         for each in restatements:
             before = bisect_left(moments, each.said_at) - bisect_left(own, each.said_at)
             through = bisect_right(moments, each.said_at) - bisect_right(own, each.said_at)
-            grouped[pair, before, through].append(each)
-    return list(grouped.values())
+            grouped[claim, before, through].append(each)
+    return [*dated, *grouped.values()]
 
 
-def _moments(run: Sequence[Assertion]) -> Iterator[datetime]:
-    """Every instant with which the timeline may compare an undated restatement."""
-    first, last = run[0], run[-1]
-    yield first.said_at
-    for period in filter(None, (first.valid, first.invalid)):
+def _edges(assertion: Assertion) -> Iterator[datetime]:
+    for period in filter(None, (assertion.valid, assertion.invalid)):
         yield from (period.start, period.end - TICK, period.end)
-    if first.invalid or first.ended:
-        yield from (first.latest_end, last.latest_end)
 
 
 def landmarks(run: Sequence[Assertion]) -> set[Assertion]:

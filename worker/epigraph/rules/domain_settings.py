@@ -5,7 +5,9 @@ from functools import cached_property
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from epigraph.rules.vocabulary import TYPES, Vocabulary, relation_name
+from epigraph.rules.episode import MAX_RELATION_LENGTH
+from epigraph.rules.text import clean
+from epigraph.rules.vocabulary import TYPES, Vocabulary, relation_name, takes_literal
 
 
 class RelationSettings(BaseModel):
@@ -43,6 +45,39 @@ class DomainSettings(BaseModel):
         if region.upper() not in phonenumbers.SUPPORTED_REGIONS:
             raise ValueError(f"{region!r} is not a two-letter country code, such as US or GB")
         return region.upper()
+
+    @field_validator("instructions")
+    @classmethod
+    def _storable(cls, instructions: str) -> str:
+        return clean(instructions)
+
+    @field_validator("types")
+    @classmethod
+    def _distinct_types(cls, types: list[str]) -> list[str]:
+        distinct: dict[str, str] = {}
+        for name in map(str.strip, types):
+            if not (name[:1].isalpha() and name.isprintable() and len(name) <= 50):
+                raise ValueError(f"{name[:60]!r} must begin with a letter, and be short")
+            distinct.setdefault(name.casefold(), name)
+        return list(distinct.values())
+
+    @field_validator("relations")
+    @classmethod
+    def _one_meaning_each(
+        cls, relations: dict[str, RelationSettings]
+    ) -> dict[str, RelationSettings]:
+        taken: set[str] = set()
+        for written, given in relations.items():
+            for word in (written, *given.synonyms, *given.inverses):
+                name = relation_name(word)
+                if not (word.isprintable() and 0 < len(name) <= MAX_RELATION_LENGTH):
+                    raise ValueError(f"{word[:60]!r} is no name for a relation")
+                if name in taken:
+                    raise ValueError(f"{name} is named twice")
+                if takes_literal(name) and word != written:
+                    raise ValueError(f"{name} is built in, and cannot stand for {written}")
+                taken.add(name)
+        return relations
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

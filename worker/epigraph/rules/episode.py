@@ -16,18 +16,25 @@ from pydantic import (
 )
 
 from epigraph.rules.dates import date_literal, parse_instant, parse_period
-from epigraph.rules.vocabulary import DATE_RELATIONS, SourceType, relation_name
+from epigraph.rules.vocabulary import DATE_RELATIONS, SourceType, Vocabulary, relation_name
 
 MAX_MESSAGES = 200_000
 MAX_ENTITIES = 10_000
 MAX_FACTS = 20_000
 MAX_NAME_LENGTH = 500
+MAX_RELATION_LENGTH = 100
 MAX_LITERAL_LENGTH = 10_000
 RECORD_FIELDS = ("topic", "context", "decisions", "rationale")
+_BUILT_IN = Vocabulary()
 
 
 def _blank_as_none(value: Any) -> Any:
-    return None if isinstance(value, str) and not value.strip() else value
+    return value.strip() or None if isinstance(value, str) else value
+
+
+def _stripped(value: Any) -> Any:
+    """Pydantic's own stripping leaves separators that Python takes for white space."""
+    return value.strip() if isinstance(value, str) else value
 
 
 def _optional_instant(value: Any) -> datetime | None:
@@ -41,13 +48,13 @@ def _optional_period(value: Any) -> str | None:
 
 
 def _has_words(relation: str) -> str:
-    if not relation_name(relation):
-        raise ValueError("needs a letter or a digit")
+    if not 0 < len(relation_name(relation)) <= MAX_RELATION_LENGTH:
+        raise ValueError(f"needs from 1 to {MAX_RELATION_LENGTH} letters or digits")
     return relation
 
 
 Name = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_LENGTH)
+    str, StringConstraints(min_length=1, max_length=MAX_NAME_LENGTH), BeforeValidator(_stripped)
 ]
 OptionalName = Annotated[Name | None, BeforeValidator(_blank_as_none)]
 Instant = Annotated[datetime | None, BeforeValidator(_optional_instant)]
@@ -100,13 +107,14 @@ class Message(_Shape):
         if isinstance(content, list):
             parts = (part.get("text") if isinstance(part, dict) else part for part in content)
             content = "\n".join(part for part in parts if isinstance(part, str))
-        speaker = value.get("name") or value.get("role")
-        return {"speaker": speaker, "text": "" if content is None else content, **value}
+        speaker = value.get("speaker") or value.get("name") or value.get("role")
+        text = next((each for each in (value.get("text"), content) if each is not None), "")
+        return {**value, "speaker": speaker, "text": text}
 
 
 class SuppliedEntity(_Shape):
     name: Name
-    type: Name = "Entity"
+    type: Annotated[Name, BeforeValidator(lambda value: _stripped(value) or "Entity")] = "Entity"
     key: OptionalName = None
     email: OptionalName = None
     phone: OptionalName = None
@@ -115,9 +123,11 @@ class SuppliedEntity(_Shape):
 
 class SuppliedFact(_Shape):
     source: Name
-    relation: Annotated[Name, StringConstraints(max_length=100), AfterValidator(_has_words)]
+    relation: Annotated[Name, AfterValidator(_has_words)]
     target: Annotated[
-        str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_LITERAL_LENGTH)
+        str,
+        StringConstraints(min_length=1, max_length=MAX_LITERAL_LENGTH),
+        BeforeValidator(_stripped),
     ]
     fact: Annotated[str, StringConstraints(max_length=MAX_LITERAL_LENGTH)] | None = None
     valid_at: PeriodText = None
@@ -128,7 +138,7 @@ class SuppliedFact(_Shape):
     @field_validator("target")
     @classmethod
     def _is_a_real_date(cls, target: str, info: ValidationInfo) -> str:
-        if relation_name(info.data.get("relation", "")) in DATE_RELATIONS:
+        if _BUILT_IN.spelling(info.data.get("relation", "")).relation in DATE_RELATIONS:
             date_literal(target)
         return target
 

@@ -1,8 +1,9 @@
 """What an extractor finds in one chunk. It is untrusted until `grounding` has checked it."""
 
+import re
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 
 from epigraph.rules.text import clean
 
@@ -48,6 +49,11 @@ class ExtractedFact(_Found):
     source_type: str = "mentioned"
     # Which of the chunk's turns says it, counted from 1.
     message: int | None = None
+
+    @field_validator("message", mode="before")
+    @classmethod
+    def _only_a_hint(cls, value: Any) -> int | None:
+        return int(value) if re.fullmatch(r"[0-9]{1,9}", str(value)) else None
 
 
 class Extraction(BaseModel):

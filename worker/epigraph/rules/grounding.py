@@ -6,7 +6,12 @@ from typing import NamedTuple
 
 from epigraph.rules.chunking import Chunk
 from epigraph.rules.dates import as_period, date_literal
-from epigraph.rules.episode import MAX_LITERAL_LENGTH, MAX_NAME_LENGTH, ends_before_it_starts
+from epigraph.rules.episode import (
+    MAX_LITERAL_LENGTH,
+    MAX_NAME_LENGTH,
+    MAX_RELATION_LENGTH,
+    ends_before_it_starts,
+)
 from epigraph.rules.extraction import ExtractedEntity, ExtractedFact, Extraction
 from epigraph.rules.names import words_of
 from epigraph.rules.text import UNSPACED, fold
@@ -67,7 +72,9 @@ class Words:
                 for run in runs
             )
         value = fold(written).rpartition(":")[2].removeprefix("@")
-        pattern = rf"(?<![a-z0-9_.]){re.escape(value)}(?![a-z0-9_]|\.[a-z0-9])"
+        # Part of an address is someone else's address.
+        inside = "[a-z0-9_.+-]" if kind == "email" else "[a-z0-9_.]"
+        pattern = rf"(?<!{inside}){re.escape(value)}(?![a-z0-9_]|\.[a-z0-9])"
         return bool(value) and re.search(pattern, self.folded) is not None
 
 
@@ -93,12 +100,13 @@ class _Check:
         self._turns = [Words(turn.text) for turn in chunk.turns]
         self._labels = [turn.speaker_label for turn in chunk.turns]
         self._speakers = {label: Words(label) for label in self._labels if label}
+        self._speaker_names = set(map(fold, self._speakers))
         self._listed: dict[str, ExtractedEntity] = {}
         self._invented: set[str] = set()
 
     def add_entity(self, entity: ExtractedEntity) -> ExtractedEntity | None:
         handle = fold(entity.key or entity.name)
-        if handle in self._listed or fold(entity.name) in _FIRST_PERSON:
+        if handle in self._listed or fold(entity.name) in _FIRST_PERSON - self._speaker_names:
             return self._listed.get(handle)
         if not self._is_written(entity.name):
             self.dropped["names"] += 1
@@ -113,7 +121,7 @@ class _Check:
         return kept
 
     def _is_written(self, name: str) -> bool:
-        if len(name) > MAX_NAME_LENGTH or fold(name) in _PRONOUNS:
+        if len(name) > MAX_NAME_LENGTH or fold(name) in _PRONOUNS - self._speaker_names:
             return False
         return any(words.count(name) for words in (*self._turns, *self._speakers.values()))
 
@@ -121,7 +129,7 @@ class _Check:
         relation = self._vocabulary.spelling(fact.relation).relation
         written = (fact.literal or fact.target) if takes_literal(relation) else fact.target
         written = (written or fact.literal or "")[:MAX_LITERAL_LENGTH]
-        if not written or not 0 < len(relation) <= 100:
+        if not written or not 0 < len(relation) <= MAX_RELATION_LENGTH:
             self.dropped["facts"] += 1
             return None
         turn = self._locate(fact, relation, written)
@@ -161,6 +169,9 @@ class _Check:
             turns = [n for n in turns if self._turns[n].has_identifier(kind, target)]
         if len(turns) <= 1:
             return turns[0] if turns else None
+        if fold(fact.source) in _FIRST_PERSON and (fact.message or 0) - 1 in turns:
+            # In "Yes, I do" the turn alone tells who is meant.
+            return (fact.message or 0) - 1
         source, target = self._name(fact.source), self._name(target)
 
         def likelihood(turn: int) -> tuple[int, ...]:
@@ -181,11 +192,11 @@ class _Check:
         return entity.name if entity else handle
 
     def _entity(self, handle: str, turn: int) -> ExtractedEntity | None:
-        if fold(handle) in _FIRST_PERSON:
+        if fold(handle) in _FIRST_PERSON - self._speaker_names:
             handle = self._labels[turn] or ""
         if listed := self._listed.get(fold(handle)):
             return listed
-        if any(fold(label) == fold(handle) for label in self._speakers):
+        if fold(handle) in self._speaker_names:
             return self.add_entity(ExtractedEntity(name=handle, type="Person"))
         return None
 

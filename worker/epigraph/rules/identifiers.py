@@ -24,6 +24,7 @@ _PLATFORMS = "twitter|instagram|github|gitlab|slack|discord|telegram|tiktok|redd
 _NAMED_PLATFORM = re.compile(rf"\b({_PLATFORMS}|linkedin|facebook|youtube|twitch)\b")
 _PROFILE_URL = re.compile(r"(?:https?://)?(?:www\.)?([\w-]+)\.[\w.]+/(?:\S*/)?@?([^/\s?]+)/?")
 _PLACEHOLDERS = {"n/a", "na", "none", "null", "unknown", "-"}
+_MAX_LENGTH = 500
 
 
 def kind_of(identifier: str) -> str:
@@ -56,7 +57,7 @@ def normalise(kind: str, written: str, region: str, platform: str = "") -> str |
     """None if it cannot be an identifier of that kind: "n/a" must never join two people."""
     text = fold(written)
     value: str | None
-    if text in _PLACEHOLDERS:
+    if text in _PLACEHOLDERS or len(text) > _MAX_LENGTH:
         return None
     if kind == "email":
         address = _EMAIL.search(text)

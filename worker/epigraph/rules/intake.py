@@ -1,12 +1,13 @@
 """Checks a producer's payload, and cleans it for storage."""
 
 import json
-import math
+import sys
 from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 from typing import Any
+from uuid import UUID
 
 from pydantic import BaseModel
 from rapidfuzz.distance import OSA
@@ -48,9 +49,9 @@ def check_episode(given: object) -> CheckedEpisode:
     size = len(json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode())
     if size > MAX_EPISODE_BYTES:
         raise InvalidInput(f"the episode is over the limit of {MAX_EPISODE_BYTES >> 20} MiB")
-    for name in fields.keys() - _FIELDS:
+    for name in sorted(fields.keys() - _FIELDS):
         if (meant := _misspelt_field(name)) and meant not in fields:
-            raise InvalidInput(f"unknown field; did you mean {meant!r}?", name)
+            raise InvalidInput(f"unknown field; did you mean {meant!r}?", field_path((name,)))
     episode = validate(Episode, fields)
     if not any(name in fields for name in _BODY_FIELDS):
         raise InvalidInput(
@@ -66,7 +67,7 @@ def _storable(value: Any, path: tuple[int | str, ...]) -> Any:
     if isinstance(value, str):
         return clean(value)
     if len(path) > MAX_DEPTH:
-        raise InvalidInput(f"is nested more than {MAX_DEPTH} levels deep", str(path[0]))
+        raise InvalidInput(f"is nested more than {MAX_DEPTH} levels deep", field_path(path[:1]))
     if isinstance(value, dict):
         return {
             (name := clean(str(key))): _storable(item, (*path, name)) for key, item in value.items()
@@ -77,9 +78,14 @@ def _storable(value: Any, path: tuple[int | str, ...]) -> Any:
         return value.isoformat()
     if isinstance(value, BaseModel):
         return _storable(value.model_dump(mode="json", exclude_unset=True), path)
-    if value is None or isinstance(value, int) or (type(value) is float and math.isfinite(value)):
-        return value
-    raise InvalidInput(f"{value!r:.40} cannot be written as JSON", field_path(path))
+    if isinstance(value, UUID):
+        return str(value)
+    if isinstance(value, int | float):
+        if not abs(value) <= sys.float_info.max:
+            raise InvalidInput("is not a finite number", field_path(path))
+    elif value is not None:
+        raise InvalidInput(f"{type(value).__name__} cannot be written as JSON", field_path(path))
+    return value
 
 
 @lru_cache(maxsize=1024)
@@ -98,7 +104,9 @@ def _check_supplied(episode: Episode) -> None:
             raise InvalidInput(f"{entity.key!r} is used twice", f"entities[{index}].key")
     if not episode.facts:
         return
-    distinct = {(fold(e.name), e.key, fold(e.type), e.email, e.phone) for e in episode.entities}
+    distinct = {
+        (fold(e.name), e.key, fold(e.type), e.email, e.phone, e.handle) for e in episode.entities
+    }
     names = Counter(name for name, *_ in distinct)
     for index, fact in enumerate(episode.facts):
         for side, written in (("source", fact.source), ("target", fact.target)):

@@ -17,6 +17,7 @@ from epigraph.rules.names import best_name, parse_name
 from epigraph.rules.text import fold
 from epigraph.rules.vocabulary import (
     DATE_RELATIONS,
+    PARTINGS,
     UNKNOWN_TYPE,
     Vocabulary,
     relation_name,
@@ -26,7 +27,7 @@ from epigraph.rules.vocabulary import (
 Origin = Literal["speaker", "recipient", "supplied", "extracted"]
 
 # A chat API's roles are no one, until something is said of them.
-_ROLES = {"user", "assistant", "system", "developer", "tool", "function"}
+_ROLES = {"user", "assistant", "system", "developer", "tool", "function", "human", "model"}
 
 
 @dataclass(slots=True)
@@ -74,7 +75,7 @@ def read_episode(
 ) -> Reading:
     reader = _Reader(vocabulary)
     for message in episode.messages:
-        if message.speaker and (label := message.speaker.label) and label not in _ROLES:
+        if message.speaker and (label := message.speaker.label) and label.lower() not in _ROLES:
             reader.participant(message.speaker, "speaker").count += 1
     for message in episode.messages:
         for recipient in message.to:
@@ -221,8 +222,11 @@ class _Reader:
         if source is target:
             return
         if relation in DATE_RELATIONS and literal:
-            with suppress(ValueError):  # Under a synonym, a supplied date was not checked.
+            with suppress(ValueError):  # Intake does not know a domain's own synonyms.
                 literal = date_literal(literal)
+        valid_at, invalid_at = fact.valid_at, fact.invalid_at
+        if is_past and invalid_at is None and relation_name(fact.relation) in PARTINGS:
+            valid_at, invalid_at = None, valid_at
         source_type: str = fact.source_type
         is_extracted = isinstance(fact, ExtractedFact)
         if is_extracted and source_type != "inferred" and self._is_speaker(source, turn):
@@ -236,8 +240,8 @@ class _Reader:
                 target=target.slot if target else None,
                 literal=None if target else literal,
                 wording=fact.fact or f"{subject} {verb} {target.name if target else literal}",
-                valid_at=fact.valid_at,
-                invalid_at=fact.invalid_at,
+                valid_at=valid_at,
+                invalid_at=invalid_at,
                 ended=fact.ended or is_past,
                 source_type=source_type,
                 said_at=turn.at,

@@ -41,14 +41,29 @@ _RELATIONS = {
     "WORKS_AT": Relation(
         exclusive=True,
         target_type="Company",
-        synonyms=("EMPLOYED_BY", "EMPLOYED_AT", "WORKS_FOR", "EMPLOYEE_OF", "WORK_AT"),
+        synonyms=(
+            "EMPLOYED_BY",
+            "EMPLOYED_AT",
+            "WORKS_FOR",
+            "EMPLOYEE_OF",
+            "WORK_AT",
+            "WORKING_AT",
+        ),
         inverses=("EMPLOYS", "EMPLOYER_OF", "HAS_EMPLOYEE", "HIRED"),
-        past=("WORKED_AT", "WORKED_FOR", "FORMERLY_WORKED_AT", "RESIGNED_FROM"),
+        past=("WORKED_AT", "WORKED_FOR", "RESIGNED_FROM"),
     ),
     "LIVES_IN": Relation(
         exclusive=True,
         target_type="Location",
-        synonyms=("RESIDES_IN", "LIVES_AT", "MOVED_TO", "RELOCATED_TO", "RESIDENT_OF", "LIVE_IN"),
+        synonyms=(
+            "RESIDES_IN",
+            "LIVES_AT",
+            "MOVED_TO",
+            "RELOCATED_TO",
+            "RESIDENT_OF",
+            "LIVE_IN",
+            "LIVING_IN",
+        ),
         inverses=("HOME_OF",),
         past=("LIVED_IN", "MOVED_FROM"),
     ),
@@ -57,7 +72,7 @@ _RELATIONS = {
         symmetric=True,
         target_type="Person",
         synonyms=("MARRIED_TO", "MARRIED", "WIFE_OF", "HUSBAND_OF", "HAS_SPOUSE"),
-        past=("DIVORCED_FROM", "EX_SPOUSE_OF"),
+        past=("DIVORCED_FROM", "DIVORCED"),
     ),
     "DATING": Relation(
         exclusive=True,
@@ -98,6 +113,10 @@ _RELATIONS = {
     **{name: Relation() for name in sorted(DATE_RELATIONS)},
     "BORN_ON": Relation(synonyms=("DATE_OF_BIRTH", "BIRTH_DATE", "HAS_BIRTHDAY")),
 }
+
+# The date of one of these is when the fact ended.
+PARTINGS = frozenset({"RESIGNED_FROM", "MOVED_FROM", "DIVORCED_FROM", "DIVORCED", "BROKE_UP_WITH"})
+_TENSE = re.compile(r"(?:IS|CURRENTLY|(?P<past>USED_TO|NO_LONGER|FORMERLY|FORMER|PREVIOUSLY|EX))_")
 
 
 class Spelling(NamedTuple):
@@ -141,7 +160,12 @@ class Vocabulary:
 
     def spelling(self, written: str) -> Spelling:
         name = written if written in self._spellings else relation_name(written)
-        return self._spellings.get(name) or Spelling(name)
+        if name in self._spellings:
+            return self._spellings[name]
+        # IS_MARRIED_TO and USED_TO_WORK_AT are relations that we know, in a tense.
+        if (tense := _TENSE.match(name)) and (plain := self._spellings.get(name[tense.end() :])):
+            return plain._replace(is_past=plain.is_past or bool(tense["past"]))
+        return Spelling(name)
 
     def relation(self, name: str) -> Relation:
         return self.relations.get(name) or Relation()
