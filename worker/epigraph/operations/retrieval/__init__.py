@@ -1,0 +1,1 @@
+"""The parts of a search. `operations.search` puts them together."""
