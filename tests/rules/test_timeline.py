@@ -130,6 +130,10 @@ class TestStatedEnds:
         assert facts(*history) == [("A", "2010", "2014-05-06")]
         assert facts(*history, left("A", "2020", "2014")) == [("A", "2010", "2014")]
 
+    def test_leaving_again_does_not_end_a_second_stint(self):
+        history = told("A", "2020", "2020", "2030"), told("A", "2021", "2021"), left("A", "2022")
+        assert facts(*history, left("A", "2023")) == facts(*history)
+
     def test_a_restatement_after_the_end_is_a_new_stint(self):
         history = told("A", "2015", "2010", "2014"), told("A", "2020")
         assert facts(*history) == [("A", "2010", "2014"), ("A", None, None)]

@@ -4,7 +4,7 @@ Assertions are put in one order by their times, then walked once. Arrival order 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from datetime import datetime
 
 from epigraph.rules.assertions import Assertion, Pair
@@ -35,6 +35,8 @@ class _Walk:
         self._running: dict[Pair, list[Stint]] = defaultdict(list)
         # The stints that a rival may still end.
         self._open: list[Stint] = []
+        # Where the last news of a pair was an ending: to say that again ends nothing more.
+        self._just_ended: dict[Pair, tuple[Hashable, Stint]] = {}
 
     def take(self, step: Step) -> None:
         self._step += 1
@@ -43,6 +45,7 @@ class _Walk:
         standing: set[Stint] = set()
         for event in step.events:
             if event.kind != "ending":
+                self._just_ended.pop(event.pair, None)
                 known = len(self.stints)
                 stint = self._start(event, step.at) if event.start else self._restate(event)
                 standing.add(stint)
@@ -99,12 +102,15 @@ class _Walk:
 
     def _end(self, event: Event) -> None:
         ending, earlier = event.assertions[0], self._of_pair[event.pair]
-        stint = self._covering(event.pair, event.earliest) or (earlier[-1] if earlier else None)
-        if stint is not None and ending.invalid is not None:
-            stint = _stint_that_ended(ending, ending.invalid, stint, earlier)
+        claim, stint = self._just_ended.get(event.pair, (None, None))
+        if claim != ending.claim:
+            stint = self._covering(event.pair, event.earliest) or (earlier[-1] if earlier else None)
+            if stint is not None and ending.invalid is not None:
+                stint = _stint_that_ended(ending, ending.invalid, stint, earlier)
         stint = stint or self._new(event.pair)
         for assertion in event.assertions:
             stint.add(assertion)
+        self._just_ended[event.pair] = ending.claim, stint
 
 
 def _stint_that_ended(
@@ -144,7 +150,7 @@ def _resume(stint: Stint, rival: Stint) -> Stint:
     later = [(step, assertion) for step, assertion in stint.restated if step > rival.step]
     moved = {assertion for _, assertion in later}
     moved.update(each for each in stint.assertions if each.is_ending)
-    rest = Stint(stint.pair, [], later[0][0], restated=later)
+    rest = Stint(stint.pair, [], later[0][0], restated=later, over_by=stint.over_by)
     for assertion in sorted(moved, key=lambda each: each.order):
         rest.add(assertion)
     rest.threats = [threat for threat in stint.threats if threat.step > rest.step]
