@@ -74,6 +74,10 @@ class OpenAIApi:
             max_retries=0,
         )
 
+    def close(self) -> None:
+        if client := vars(self).pop("_client", None):
+            client.close()
+
     def post(self, path: str, body: Mapping[str, Any], tokens: int) -> tuple[dict[str, Any], Usage]:
         """One quick retry is made here. Longer waits are the ledger's, and hold no thread."""
         retrying = Retrying(
