@@ -92,7 +92,7 @@ def _add_decision(choice: "Choice") -> None:
     @merges.command(choice, help=_DECISIONS[choice])
     def decide(
         candidate_id: Annotated[
-            str | None, typer.Argument(metavar="[ID]", help="A candidate's id.")
+            str | None, typer.Argument(metavar="ID", help="A candidate's id.")
         ] = None,
         everything: Annotated[bool, typer.Option("--all", help="Every candidate.")] = False,
         status: Annotated[

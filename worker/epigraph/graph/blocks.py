@@ -42,4 +42,22 @@ def cluster_around(
         ids=list(live),
     )
     given = {identity: stored.reference for identity, stored in live.items()}
-    return Blocks(live, cluster(given, told_apart, decisions.values()))
+    homes = _homes(tx, [identity for identity, reference in given.items() if reference.births])
+    return Blocks(live, cluster(given, told_apart, decisions.values(), homes))
+
+
+def _homes(tx: Transaction, reference_ids: list[int]) -> dict[int, list[str]]:
+    """As the episodes write them, since who a place is must not bear on who a person is."""
+    if len(reference_ids) < 2:
+        return {}
+    rows = tx.all(
+        """SELECT m.reference_id, array_agg(DISTINCT home.name) AS homes
+        FROM epigraph.episode_entity_mentions m, LATERAL (
+            SELECT coalesce(literal, (
+                SELECT name FROM epigraph.episode_entity_mentions WHERE id = a.target_mention_id))
+            FROM epigraph.episode_relationship_mentions a
+            WHERE source_mention_id = m.id AND relation = 'LIVES_IN' OFFSET 0) home (name)
+        WHERE m.reference_id = ANY(%(ids)s::bigint[]) AND m.state = 'live' GROUP BY 1""",
+        ids=reference_ids,
+    )
+    return {row.reference_id: row.homes for row in rows}

@@ -17,6 +17,7 @@ EntityPair = tuple[int, int]
 
 _HOLDERS = """SELECT (SELECT entity_id FROM epigraph.entity_references WHERE id = reference_id)
     FROM epigraph.reference_keys WHERE key"""
+_PLAIN = Leads()
 _DECIDED = Collision(0.0, "a reviewer's decision", [], [])
 
 
@@ -104,19 +105,22 @@ def _ordered(a: int, b: int) -> EntityPair:
 
 def _leads(tx: Transaction, domain_id: int, touched: set[int]) -> dict[EntityPair, Leads]:
     """The pairs worth comparing. Found from values to their holders, so the cost is linear."""
-    owners: dict[int, set[int]] = defaultdict(set)
+    owners: dict[tuple[int, int], set[int]] = defaultdict(set)
     for stored in references.of_entities(tx, touched):
-        for key in references.collision_keys(domain_id, stored.reference):
-            owners[key].add(stored.entity_id or 0)
+        for lookup in references.collision_lookups(domain_id, stored.reference):
+            owners[lookup].add(stored.entity_id or 0)
     leads: dict[EntityPair, Leads] = {}
-    for key, holders in tx.all(
-        f"""SELECT own.key, ARRAY({_HOLDERS} = own.key) FROM unnest(%(keys)s::bigint[]) own (key)
+    for key, guard, holders in tx.all(
+        f"""SELECT own.key, own.guard, ARRAY({_HOLDERS} = own.key)
+        FROM unnest(%(keys)s::bigint[], %(guards)s::bigint[]) own (key, guard)
         WHERE (SELECT true FROM epigraph.crowded_keys
-               WHERE domain_id = %(domain)s AND key = own.key) IS NULL""",
+               WHERE domain_id = %(domain)s AND key = own.guard) IS NULL""",
         domain=domain_id,
-        keys=list(owners),
+        keys=[key for key, _ in owners],
+        guards=[guard for _, guard in owners],
     ):
-        leads.update((_ordered(a, b), Leads()) for a in owners[key] for b in holders if a != b)
+        pairs = (_ordered(a, b) for a in owners[key, guard] for b in holders if a != b)
+        leads.update(dict.fromkeys(pairs, _PLAIN))
     for a, b, score in tx.all(
         """SELECT r.entity_id, d.entity_id, d.score FROM epigraph.entity_references r, LATERAL (
             SELECT entity_id, score FROM epigraph.ambiguities WHERE reference_id = r.id OFFSET 0) d

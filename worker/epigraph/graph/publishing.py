@@ -10,6 +10,12 @@ from epigraph.graph.change import Change
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 
+# One more mention of a known reference cannot change the first tier, unless its episode tells it
+# from another, or may give a home to go with its birth date.
+_IS_TELLING = """told_apart OR (
+    SELECT births <> '{}' FROM epigraph.entity_references WHERE id = m.reference_id
+) AS is_telling"""
+
 
 def publish(tx: Transaction, domain: Domain, version_of: Mapping[int, int]) -> None:
     """Makes each episode's staged mentions and assertions live, in place of those it had."""
@@ -35,15 +41,14 @@ def publish(tx: Transaction, domain: Domain, version_of: Mapping[int, int]) -> N
         ids=episode_ids,
         versions=version_ids,
     )
-    for reference_id, entity_id, told_apart in tx.all(
-        """UPDATE epigraph.episode_entity_mentions m SET state = 'live', entity_id = (
+    for reference_id, entity_id, is_telling in tx.all(
+        f"""UPDATE epigraph.episode_entity_mentions m SET state = 'live', entity_id = (
             SELECT entity_id FROM epigraph.entity_references WHERE id = m.reference_id)
         WHERE episode_id = ANY(%(ids)s::bigint[]) AND state = 'staged'
-        RETURNING reference_id, entity_id, told_apart""",
+        RETURNING reference_id, entity_id, {_IS_TELLING}""",
         ids=episode_ids,
     ):
-        # One more mention of a known reference cannot change the first tier.
-        if entity_id is None or told_apart:
+        if entity_id is None or is_telling:
             change.references.add(reference_id)
     change.episodes |= episode_ids
     change.repointed |= episode_ids
@@ -99,13 +104,13 @@ def _retire(change: Change, episode_ids: Collection[int]) -> None:
     ):
         facts.note_removed(change, pair, was_folded)
     mentions = tx.all(
-        """UPDATE epigraph.episode_entity_mentions SET state = 'retired', placed_by = NULL
+        f"""UPDATE epigraph.episode_entity_mentions m SET state = 'retired', placed_by = NULL
         WHERE episode_id = ANY(%(ids)s::bigint[]) AND state = 'live'
-        RETURNING reference_id, entity_id, told_apart""",
+        RETURNING reference_id, entity_id, {_IS_TELLING}""",
         ids=ids,
     )
     change.mentioned.update(mention.entity_id for mention in mentions)
-    change.references.update(mention.reference_id for mention in mentions if mention.told_apart)
+    change.references.update(mention.reference_id for mention in mentions if mention.is_telling)
     for reference_id, entity_id, is_doubtful, is_mentioned in tx.all(
         """SELECT id, entity_id, seeks IS NOT NULL, (
             SELECT true FROM epigraph.episode_entity_mentions

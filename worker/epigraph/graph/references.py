@@ -37,16 +37,29 @@ class Stored:
 
 
 def hashed(domain_id: int, keys: Iterable[str]) -> set[int]:
-    return {
-        int.from_bytes(
-            hashlib.blake2b(f"{domain_id}:{key}".encode(), digest_size=8).digest(), signed=True
-        )
-        for key in keys
-    }
+    return {_hash(domain_id, key) for key in keys}
+
+
+def _hash(domain_id: int, key: str) -> int:
+    digest = hashlib.blake2b(f"{domain_id}:{key}".encode(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
 
 
 def collision_keys(domain_id: int, reference: Reference) -> set[int]:
     return hashed(domain_id, (f"c{key}" for key in reference.collision_keys))
+
+
+def collision_lookups(domain_id: int, reference: Reference) -> set[tuple[int, int]]:
+    """Keys whose holders it is compared with, each with the key that must not be crowded.
+
+    A lone name and a full one find each other, but two full names with a word in common do not.
+    """
+    own = collision_keys(domain_id, reference)
+    own |= hashed(domain_id, (f"cl:{word}" for word in reference.words))
+    return {(key, key) for key in own} | {
+        (_hash(domain_id, f"g:{word}"), _hash(domain_id, f"cl:{word}"))
+        for word in reference.lone_words
+    }
 
 
 def lookup_keys(domain_id: int, reference: Reference) -> set[int]:

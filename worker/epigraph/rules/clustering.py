@@ -15,8 +15,12 @@ def cluster(
     references: Mapping[int, Reference],
     told_apart: Iterable[Collection[int]] = (),
     decisions: Iterable[Decision] = (),
+    homes: Mapping[int, Collection[str]] | None = None,
 ) -> Clustering:
-    """Each item of `told_apart` holds references that one episode shows to be distinct."""
+    """Each item of `told_apart` holds references that one episode shows to be distinct.
+
+    `homes` has the places where references with a birth date are said to live.
+    """
     standing = [
         decision._replace(a=a, b=b)
         for decision in sorted(decisions, reverse=True)
@@ -25,7 +29,7 @@ def cluster(
         and (b := frozenset(m for m in decision.b if m in references))
     ]
     block_of = _blocks(references, standing)
-    blocks: dict[int, Block] = defaultdict(Block)
+    blocks: dict[int, Block] = defaultdict(lambda: Block(homes or {}))
     for member in sorted(references, key=lambda each: references[each].fingerprint):
         blocks[block_of[member]].references[member] = references[member]
     for decision in standing:

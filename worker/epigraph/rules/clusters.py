@@ -3,10 +3,19 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
+from itertools import product, starmap
 from typing import Literal, NamedTuple, TypeVar
 
 from epigraph.rules import identifiers as ids
-from epigraph.rules.names import Name, abbreviates, compare, parse_name
+from epigraph.rules.names import (
+    Name,
+    abbreviates,
+    compare,
+    differ_in_surname_only,
+    is_misspelt_as,
+    is_typo,
+    parse_name,
+)
 from epigraph.rules.references import Reference, conflicting_kinds
 from epigraph.rules.vocabulary import UNKNOWN_TYPE
 
@@ -61,6 +70,8 @@ class Cluster:
     nicknames: set[Name]
     identifiers: set[str]
     births: set[str]
+    # The names of places where it is said to live, in episodes that give its birth date.
+    homes: set[str]
     # Set apart by episodes, and by reviewers.
     sides: Sides = field(default_factory=dict)
     rulings: Sides = field(default_factory=dict)
@@ -68,7 +79,9 @@ class Cluster:
     merged_into: "Cluster | None" = None
 
     @classmethod
-    def of(cls, member: int, reference: Reference, entity_type: str) -> "Cluster":
+    def of(
+        cls, member: int, reference: Reference, entity_type: str, homes: Iterable[str]
+    ) -> "Cluster":
         return cls(
             rank=reference.fingerprint,
             members=[member],
@@ -77,6 +90,7 @@ class Cluster:
             nicknames=set(reference.nicknames),
             identifiers=set(ids.hard(reference.identifiers)),
             births=set(reference.births),
+            homes={parse_name(home, "Location").key for home in homes},
         )
 
     @property
@@ -103,6 +117,7 @@ class Cluster:
         large.nicknames |= small.nicknames
         large.identifiers |= small.identifiers
         large.births |= small.births
+        large.homes |= small.homes
         large.is_accepted |= small.is_accepted
         for occasion, sides in small.sides.items():
             take_side(large.sides, occasion, *sides)
@@ -126,16 +141,38 @@ class Cluster:
 
     def conflicts_with(self, other: "Cluster") -> bool:
         """By the episodes alone: reviewers' rulings are asked for apart from this."""
+        return self._differs_from(other) or not self._goes_with(other)
+
+    def has_changed_surname(self, other: "Cluster") -> bool:
+        """One given name, birth date and home, which strangers share far less often than a name."""
+        return (
+            any(is_typo(a, b) for a in self.homes for b in other.homes)
+            # Forms fill in the first of January where only the year is known.
+            and any(len(day) > 7 and day[5:] != "01-01" for day in self.births & other.births)
+            and any(starmap(differ_in_surname_only, product(self.names, other.names)))
+        )
+
+    def _goes_with(self, other: "Cluster") -> bool:
+        return self.names_fit(other) or self.has_changed_surname(other)
+
+    def is_torn_between(self, a: "Cluster", b: "Cluster") -> bool:
+        """Two slips of its name need not fit each other, and are no reason for doubt."""
+        if a._differs_from(b):
+            return True
+        return not a._goes_with(b) and not any(
+            is_misspelt_as(*names) for names in product(*(_fullest(c.names) for c in (self, a, b)))
+        )
+
+    def _differs_from(self, other: "Cluster") -> bool:
         return (
             bool(self.types and other.types and self.types.isdisjoint(other.types))
             or self.is_told_apart_from(other)
             or bool(
                 conflicting_kinds(self.identifiers, self.births, other.identifiers, other.births)
             )
-            or not self._names_fit(other)
         )
 
-    def _names_fit(self, other: "Cluster") -> bool:
+    def names_fit(self, other: "Cluster") -> bool:
         """Judged on the fullest names, so that R. Hale is no bridge from Robert to Rita."""
         if not self.names or not other.names or self.names == other.names:
             return True

@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 
 from epigraph.rules import identifiers as ids
 from epigraph.rules.joining import CONFIDENCE
-from epigraph.rules.names import Likeness, Name, compare, is_typo, numbers_differ
+from epigraph.rules.names import Likeness, Name, abbreviates, compare, is_typo, numbers_differ
 from epigraph.rules.references import conflicting_kinds
 from epigraph.rules.vocabulary import UNKNOWN_TYPE
 
@@ -72,6 +72,7 @@ def judge(a: Profile, b: Profile, leads: Leads) -> Collision | None:
     is_refuted = "birth date" in conflicts and not (same_home or _is_slip(a.births, b.births))
     is_thing = not any(name.is_personal for name in a.names | b.names)
     names_agree = is_compatible and bool(pairs)
+    is_misspelt = is_similar and any(_is_one_slip(x, y) for x, y in pairs)
     ambiguity = leads.ambiguity
 
     for applies, confidence, reason in (
@@ -85,9 +86,11 @@ def judge(a: Profile, b: Profile, leads: Leads) -> Collision | None:
         (is_compatible and common, 0.65, "same username"),
         (is_similar and not is_refuted, 0.6, "similar names"),
         (same_birth and same_home, 0.55, "same birth date and home"),
+        (names_agree and same_home and not is_thing, 0.5, "name and home"),
         (ambiguity is not None, 0.4 + (ambiguity or 0) / 2, "ambiguous mention"),
         (is_thing and names_agree and not conflicts, 0.5, "one name shortens the other"),
-        (leads.has_similar_vector and _may_be_synonyms(pairs, likeness), 0.45, "similar meaning"),
+        (leads.has_similar_vector and _may_be_synonyms(pairs, likeness), 0.45, "similar vectors"),
+        (is_misspelt, 0.3, "similar names, other birth dates"),
     ):
         if applies:
             matches = sorted({ids.kind_of(each) for each in common})
@@ -122,6 +125,10 @@ def _are_similar(a: Name, b: Name) -> bool:
         return is_typo(a.given, b.given) or fuzz.ratio(a.given, b.given) >= 75
     resorted = ("".join(sorted(name.words)) for name in (a, b))
     return max(fuzz.ratio(a.key, b.key), fuzz.ratio(*resorted)) >= _SIMILAR_RATIO
+
+
+def _is_one_slip(a: Name, b: Name) -> bool:
+    return compare(a, b) is Likeness.FITS and not (abbreviates(a, b) or abbreviates(b, a))
 
 
 def _have_common_part(a: Name, b: Name) -> bool:

@@ -1,7 +1,7 @@
 """The rules that join the references of one block, strongest first."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from itertools import combinations
 
 from epigraph.rules import identifiers as ids
@@ -25,6 +25,7 @@ CONFIDENCE = {
     "identifier": 0.95,
     "birth_date": 0.90,
     "shared_identifier": round(0.95 * SHARED_WEIGHT, 3),
+    "new_surname": 0.85,
     "name": 0.85,
     "repeat": 0.85,
 }
@@ -35,7 +36,8 @@ _Keys = Callable[[Cluster], Iterable[Hashable]]
 class Block:
     """References in order of fingerprint, and decisions with the latest first."""
 
-    def __init__(self) -> None:
+    def __init__(self, homes: Mapping[int, Iterable[str]]) -> None:
+        self._homes = homes
         self.references: dict[int, Reference] = {}
         self.decisions: list[Decision] = []
         self.told_apart: set[frozenset[int]] = set()
@@ -48,7 +50,10 @@ class Block:
 
     def resolve(self, result: Clustering) -> None:
         self._types = self._infer_types()
-        self._first = {m: Cluster.of(m, r, self._types[m]) for m, r in self.references.items()}
+        self._first = {
+            m: Cluster.of(m, r, self._types[m], self._homes.get(m, ()))
+            for m, r in self.references.items()
+        }
         torn = self._join_all() if len(self.references) > 1 else set()
         for each in self._clusters():
             result.groups += self._groups(each, each in torn)
@@ -71,7 +76,8 @@ class Block:
             count = len(self._joins)
             self._join("identifiers", self._own_identifiers, self._have_two_in_common)
             self._join("identifier", self._own_identifiers)
-            self._join("birth_date", self._birth_keys)
+            self._join("birth_date", self._birth_keys, Cluster.names_fit)
+            self._join("new_surname", self._birth_keys, Cluster.has_changed_surname)
             self._join("shared_identifier", self._shared_keys, _names_fit_whole)
             torn = self._join("name", _full_name_keys)
             self._join("repeat", self._repeat_keys)
@@ -260,7 +266,7 @@ def _is_torn(each: Cluster, fits: set[Cluster]) -> bool:
     """A fit that a reviewer ruled out still counts: "not that one" does not mean "this one"."""
     allowed = [fit for fit in fits if not each.is_ruled_apart_from(fit)]
     rivals = allowed if any(map(each.is_on_the_side_of, allowed)) else fits
-    return any(a.conflicts_with(b) for a, b in combinations(rivals, 2)) or any(
+    return any(each.is_torn_between(a, b) for a, b in combinations(rivals, 2)) or any(
         a.is_ruled_apart_from(b) for a, b in combinations(allowed, 2)
     )
 

@@ -25,9 +25,16 @@ _LEGAL_SUFFIXES = {
     *("inc", "incorporated", "corp", "corporation", "co", "llc", "llp", "lp", "ltd", "limited"),
     *("plc", "gmbh", "ag", "kg", "sa", "sas", "sarl", "srl", "spa", "bv", "nv", "ab", "oy", "pty"),
 }
+# Common family names that are written first. Siblings' given names are then often a letter apart.
+_WRITTEN_FIRST = {
+    *("wang", "li", "zhang", "liu", "chen", "yang", "huang", "zhao", "wu", "zhou", "xu", "sun"),
+    *("ma", "zhu", "hu", "guo", "he", "lin", "gao", "luo", "wong", "chan", "tan", "lim", "ng"),
+    *("kim", "lee", "park", "choi", "jung", "kang", "cho", "nguyen", "tran", "le", "pham"),
+}
 _UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
 # In these scripts a whole name is written as one word.
 _ONE_WORD_NAME = re.compile("[\u3400-\u9fff\uac00-\ud7af][\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_LONG_SURNAME = 6
 _NUMBERS = re.compile(r"\d+")
 
 
@@ -131,9 +138,10 @@ def _is_known_given_name(word: str) -> bool:
     return bool(formal_names(word) or _nicknames().nicknames_of(word))
 
 
-def is_typo(a: str, b: str) -> bool:
+def is_typo(a: str, b: str, two_from: int = 8) -> bool:
+    """One slip apart; or two, in words of at least `two_from` letters."""
     shorter, longer = sorted((len(a), len(b)))
-    allowed = 2 if shorter >= 8 else 1 if longer >= 4 else 0
+    allowed = 2 if shorter >= two_from else 1 if longer >= 4 else 0
     return OSA.distance(a, b, score_cutoff=allowed) <= allowed
 
 
@@ -144,15 +152,21 @@ def given_names_fit(a: str, b: str) -> bool:
         return True
     if max(len(a), len(b)) <= 5 and formal_names(a) & formal_names(b):
         return True
-    return is_typo(a, b) and not _could_be_siblings(a, b)
+    return _is_slip(a, b)
+
+
+def _is_slip(a: str, b: str) -> bool:
+    return a == b or (is_typo(a, b) and not _could_be_siblings(a, b))
 
 
 def _could_be_siblings(a: str, b: str) -> bool:
     """One letter often parts two real names: Mario and Maria, Jason and Mason, Dana and Dina."""
-    if a.rstrip("aeo") == b.rstrip("aeo") and "a" in (a[-1], b[-1]):
-        return True
     is_substitution = len(a) == len(b) and sorted(a) != sorted(b)
-    if is_substitution and (len(a) <= 4 or a[0] != b[0]):
+    return (is_substitution and (len(a) <= 4 or a[0] != b[0])) or _are_two_names(a, b)
+
+
+def _are_two_names(a: str, b: str) -> bool:
+    if a.rstrip("aeo") == b.rstrip("aeo") and "a" in (a[-1], b[-1]):
         return True
     return _is_known_given_name(a) and _is_known_given_name(b)
 
@@ -160,7 +174,49 @@ def _could_be_siblings(a: str, b: str) -> bool:
 def _surnames_fit(a: Name, b: Name) -> bool:
     if min(len(a.surname), len(b.surname)) == 1:
         return a.surname[0] == b.surname[0]
-    return is_typo(a.surname, b.surname) or is_typo("".join(a.words[1:]), "".join(b.words[1:]))
+    if a.given in _WRITTEN_FIRST and a.given == b.given:
+        return is_typo(a.surname, b.surname) and sorted(a.surname) == sorted(b.surname)
+    # Relatives share a surname whole, so a near miss is likelier a slip here than in a given name.
+    return is_typo(a.surname, b.surname, _LONG_SURNAME) or is_typo(
+        "".join(a.words[1:]), "".join(b.words[1:]), _LONG_SURNAME
+    )
+
+
+def _is_jumbled(a: Name, b: Name) -> bool:
+    """The parts change places, or a stray space cuts one, with a slip or none besides."""
+    if len(a.words) != 2 or len(b.words) > 4:
+        return False
+    for cut in range(1, len(b.words)):
+        first, second = "".join(b.words[:cut]), "".join(b.words[cut:])
+        if _is_slip(a.given, second) and _is_slip(a.surname, first):
+            return True
+        if cut > 1 and _is_slip(a.given, first) and is_typo(a.surname, second):
+            return True
+    return False
+
+
+def is_misspelt_as(name: Name, a: Name, b: Name) -> bool:
+    """True if both are slips of the name. An initial or a nickname may stand for two people."""
+    if not name.is_personal or name.is_lone:
+        return False
+    for other in (a, b):
+        if compare(name, other) < Likeness.FITS or abbreviates(name, other):
+            return False
+    return a.given == b.given or not _are_two_names(a.given, b.given)
+
+
+def differ_in_surname_only(a: Name, b: Name) -> bool:
+    """As after a marriage. Not for twins whose family name comes first, or whose names are two."""
+    if not (a.is_personal and b.is_personal and len(a.words) == len(b.words) > 1):
+        return False
+    return (
+        (a.words[1:-1], a.generation) == (b.words[1:-1], b.generation)
+        and not numbers_differ(a, b)
+        and _is_slip(a.given, b.given)
+        and a.given not in _WRITTEN_FIRST
+        and any(_is_known_given_name(name.given) for name in (a, b))
+        and not all(_is_known_given_name(name.surname) for name in (a, b))
+    )
 
 
 def numbers_differ(a: Name, b: Name) -> bool:
@@ -190,9 +246,11 @@ def _compare_people(a: Name, b: Name) -> Likeness:
     if len(a.words) == 1:
         if a.words == b.words and "/" in a.key and "/" in b.key:
             return Likeness.DIFFERENT
-        fits = a.given == b.surname or given_names_fit(a.given, b.given)
+        is_long = min(len(a.given), len(b.surname)) >= _LONG_SURNAME
+        is_surname = a.given == b.surname or (is_long and _is_slip(a.given, b.surname))
+        fits = is_surname or given_names_fit(a.given, b.given)
         return Likeness.VAGUE if fits else Likeness.DIFFERENT
-    if sorted(a.words) == sorted(b.words):
+    if sorted(a.words) == sorted(b.words) or _is_jumbled(a, b):
         return Likeness.FITS
     if not given_names_fit(a.given, b.given):
         return Likeness.DIFFERENT

@@ -12,6 +12,7 @@ _RULES = {
     "identifiers": "two or more identifiers, with compatible names",
     "identifier": "the same identifier, with compatible names",
     "birth_date": "the same birth date, with compatible names",
+    "new_surname": "the same given name, birth date and home",
     "shared_identifier": "a shared identifier, with given name and surname that fit",
     "name": "the same name, with nothing in conflict",
     "repeat": "the same given name in one channel",

@@ -66,9 +66,7 @@ class Reference:
     @property
     def offered_keys(self) -> set[str]:
         """What a second-tier mention looks this up by. See `sought_keys`."""
-        names = [name for name in (self.parsed, *self.nicknames) if name.is_personal and name.words]
-        words = {word for name in names for word in (name.given, name.surname)}
-        return {f"g:{word}" for word in words} | self.name_keys
+        return {f"g:{word}" for word in self.words} | self.name_keys
 
     @property
     def sought_keys(self) -> set[str]:
@@ -84,7 +82,23 @@ class Reference:
         exact -= {f"i:{i}" for i in self.identifiers if ids.kind_of(i) == "nickname"}
         days = {f"d:{day}" for day in self.full_births}
         names = set() if self.parsed.is_lone else self.name_keys | _fuzzy_keys(self.parsed)
-        return exact | days | names
+        return exact | days | names | {f"l:{word}" for word in self.lone_words}
+
+    @property
+    def lone_words(self) -> set[str]:
+        """If it has an identifier or a birth date and but one name, what that name may stand for.
+
+        It is compared with all who go by one of these, which the second tier does for the rest.
+        """
+        name = self.parsed
+        is_known = name.is_lone and (self.births or ids.hard(self.identifiers))
+        return {name.given, *formal_names(name.given)} if is_known else set()
+
+    @property
+    def words(self) -> set[str]:
+        """The given names and surnames that it goes by."""
+        names = [name for name in (self.parsed, *self.nicknames) if name.is_personal and name.words]
+        return {word for name in names for word in (name.given, name.surname)}
 
 
 def _fuzzy_keys(name: Name) -> set[str]:
