@@ -12,6 +12,10 @@ from epigraph.errors import Misconfigured
 _UNPREFIXED = ("database_url", "redis_url", "openai_api_key", "openai_base_url")
 
 
+def variable_of(name: str) -> str:
+    return (name if name in _UNPREFIXED else f"epigraph_{name}").upper()
+
+
 def _default_home() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "epigraph"
 
@@ -22,7 +26,7 @@ class Settings(BaseSettings):
         env_ignore_empty=True,
         extra="ignore",
         frozen=True,
-        alias_generator=lambda name: name if name in _UNPREFIXED else f"epigraph_{name}",
+        alias_generator=lambda name: variable_of(name).lower(),
     )
 
     database_url: str | None = Field(default=None, repr=False)
@@ -44,6 +48,7 @@ class Settings(BaseSettings):
     max_attempts: int = Field(default=5, ge=1)
     retry_seconds: float = Field(default=1, gt=0)
     sweep_seconds: float = Field(default=60, ge=1)
+    max_backlog: int = Field(default=100_000, ge=1)
 
     @field_validator("home")
     @classmethod
@@ -70,9 +75,7 @@ class Settings(BaseSettings):
 def load_settings(**overrides: Any) -> Settings:
     """Reads the settings. `overrides` go by field name, and beat the environment."""
     given = {
-        name if name in _UNPREFIXED else f"epigraph_{name}": value
-        for name, value in overrides.items()
-        if value is not None
+        variable_of(name).lower(): value for name, value in overrides.items() if value is not None
     }
     try:
         settings = Settings(**given)

@@ -56,10 +56,10 @@ def warn(text: object) -> None:
     print(plain(text), file=sys.stderr, flush=True)
 
 
-def emit(value: object) -> None:
+def emit(value: object, indent: int | None = 2) -> None:
     from epigraph.operations.plain_data import as_data
 
-    print(json.dumps(as_data(value), indent=2), flush=True)
+    print(json.dumps(as_data(value), indent=indent), flush=True)
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, event
 from epigraph.errors import InvalidInput, NotFound
 from epigraph.rules.dates import format_instant
 from epigraph.rules.intake import CheckedEpisode, check_episode
+from epigraph.rules.records import record_hash
 from epigraph.rules.text import clean
 from epigraph.storage import domains, episodes, ledger, schema
 from epigraph.storage.database import Transaction
@@ -73,6 +74,7 @@ def get_episode(store: Store, domain: str, episode_id: str) -> dict[str, Any]:
         "id": row.key,
         "occurred_at": format_instant(row.occurred_at),
         **{name: value for name, value in row.payload.items() if name != "id"},
+        **({"hash": digest} if (digest := record_hash(row.payload)) else {}),
         "number": row.id,
         "version": row.version,
         "state": ledger.public_state(row.state),

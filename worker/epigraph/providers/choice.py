@@ -23,3 +23,8 @@ def embedder_for(settings: Settings, gate: Gate | None = None) -> Embedder | Non
     from epigraph.providers.local_embedder import LocalEmbedder
 
     return LocalEmbedder(settings.embedding_model)
+
+
+def model_names(settings: Settings) -> tuple[str, str | None]:
+    embedder = embedder_for(settings)
+    return extractor_for(settings).name, embedder.name if embedder else None

@@ -20,6 +20,7 @@ log = logging.getLogger("epigraph")
 _TIMEOUT_SECONDS = 1.0
 # With this many messages unread, one more would wake nobody.
 _MAX_UNREAD = 4
+_MAX_UNREAD_CHORES = 100
 
 
 def task_name(stage: str) -> str:
@@ -76,15 +77,23 @@ class Broker:
 
     def wake(self, *stages: str) -> bool:
         """False if Redis is down. The work is safe in the ledger, and runs once Redis is back."""
+        return self._send({stage: stage for stage in stages}, _MAX_UNREAD)
+
+    def ask_for(self, chore: str) -> bool:
+        return self._send({chore: "upkeep"}, _MAX_UNREAD_CHORES)
+
+    def _send(self, queue_of: dict[str, str], max_unread: int) -> bool:
         from kombu.exceptions import KombuError
         from redis.exceptions import RedisError
 
         if time.monotonic() < self._quiet_until:
             return False
         try:
-            for name in map(task_name, stages):
-                if self.redis.llen(name) < _MAX_UNREAD:
-                    self._producer.send_task(name, queue=name, ignore_result=True)
+            for task, queue in queue_of.items():
+                if self.redis.llen(task_name(queue)) < max_unread:
+                    self._producer.send_task(
+                        task_name(task), queue=task_name(queue), ignore_result=True
+                    )
         except (RedisError, KombuError, OSError) as error:
             if not self._is_down:
                 log.warning("cannot reach Redis; episodes are kept, and run later (%s)", error)

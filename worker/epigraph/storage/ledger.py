@@ -26,6 +26,11 @@ _FRESH = f"state = 'queued', due_at = now(), attempts = 0, losses = 0, error = N
 _LOCKED = """episode_id = ANY(ARRAY(
     SELECT episode_id FROM epigraph.ledger WHERE episode_id = ANY(%(ids)s::bigint[]) AND {}
     ORDER BY episode_id FOR UPDATE))"""
+# A job that was running when its import was paused joins the others when it is given back.
+_WAITING = """CASE WHEN stage = 'extract' AND (
+    SELECT i.state = 'paused' FROM epigraph.episode_versions v
+    JOIN epigraph.imports i ON i.id = v.import_id WHERE v.id = version_id
+) THEN 'paused' ELSE 'queued' END"""
 _HELD = _LOCKED.format("lease = ANY(%(leases)s::uuid[])")
 
 # Whether a worker with this extractor and embedder may do domain `d`'s work at `s.stage`.
@@ -53,6 +58,7 @@ class Job:
     """One episode at one stage, under a lease."""
 
     episode_id: int
+    key: str
     version_id: int
     domain_id: int
     stage: Stage
@@ -89,7 +95,7 @@ def enqueue(tx: Transaction, domain_id: int, jobs: Mapping[int, NewJob], is_bulk
         ],
         f"""ON CONFLICT (episode_id) DO UPDATE SET {_FRESH}, queued_at = now(), finished_at = NULL,
         version_id = excluded.version_id, stage = excluded.stage, bytes = excluded.bytes,
-        is_bulk = excluded.is_bulk""",
+        is_bulk = excluded.is_bulk, {", ".join(f"{name} = 0" for name in Spending._fields)}""",
     )
 
 
@@ -104,6 +110,17 @@ def rewind(tx: Transaction, episode_ids: Collection[int], stage: Stage, *, is_bu
         stage=stage,
         earlier=list(STAGES[: STAGES.index(stage)]),
         is_bulk=is_bulk,
+    )
+
+
+def step_back(tx: Transaction, episode_ids: Collection[int], stage: Stage) -> None:
+    """Has episodes that are stopped after `stage` go on from there, when they do go on."""
+    stopped = "state IN ('failed', 'paused', 'cancelled') AND stage = ANY(%(later)s)"
+    tx.run(
+        f"UPDATE epigraph.ledger SET stage = %(stage)s WHERE {_LOCKED.format(stopped)}",
+        ids=set(episode_ids),
+        stage=stage,
+        later=list(STAGES[STAGES.index(stage) + 1 :]),
     )
 
 
@@ -157,15 +174,16 @@ def claim(
             SELECT episode_id FROM (
                 SELECT episode_id, sum(bytes) OVER (ORDER BY episode_id) - bytes FROM taken
             ) sized (episode_id, bytes_before) WHERE bytes_before < {_MAX_BATCH_BYTES}))
-        RETURNING episode_id, version_id, domain_id, is_bulk""",
+        RETURNING episode_id, (SELECT key FROM epigraph.episodes WHERE id = episode_id),
+            version_id, domain_id, is_bulk""",
         stage=stage,
         limit=limit,
         lease=lease,
         **claimant._asdict(),
     )
     return [
-        Job(row.episode_id, row.version_id, row.domain_id, stage, lease, row.is_bulk, suspect)
-        for row in sorted(rows)
+        Job(episode_id, key, version_id, domain_id, stage, lease, is_bulk, suspect)
+        for episode_id, key, version_id, domain_id, is_bulk in sorted(rows)
     ]
 
 
@@ -224,7 +242,7 @@ def release(
     """Gives jobs back, and uses up no attempt."""
     if jobs:
         tx.run(
-            f"""UPDATE epigraph.ledger SET state = 'queued', error = %(reason)s, {_RELEASED},
+            f"""UPDATE epigraph.ledger SET state = {_WAITING}, error = %(reason)s, {_RELEASED},
                 due_at = now() + make_interval(secs => %(wait)s)
             WHERE {_HELD}""",
             wait=wait_seconds,
@@ -237,7 +255,7 @@ def fail(tx: Transaction, job: Job, reason: str, max_attempts: int, retry_second
     """Uses up an attempt. The wait doubles with each, and after the last the episode has failed."""
     tx.run(
         f"""UPDATE epigraph.ledger SET attempts = attempts + 1, error = %(reason)s, {_RELEASED},
-            state = CASE WHEN attempts + 1 >= %(max_attempts)s THEN 'failed' ELSE 'queued' END,
+            state = CASE WHEN attempts + 1 >= %(max_attempts)s THEN 'failed' ELSE {_WAITING} END,
             due_at = now() + make_interval(secs => (0.75 + random() / 2)
                 * least(%(retry_seconds)s * 2 ^ least(attempts, 30), {_MAX_BACKOFF_SECONDS}))
         WHERE {_HELD}""",
@@ -248,8 +266,8 @@ def fail(tx: Transaction, job: Job, reason: str, max_attempts: int, retry_second
     )
 
 
-def rescue(tx: Transaction) -> list[int]:
-    """Queues again the episodes whose lease ran out, and returns them."""
+def rescue(tx: Transaction) -> list[str]:
+    """Queues again the episodes whose lease ran out, and returns their keys."""
     return tx.column(
         f"""UPDATE epigraph.ledger SET losses = losses + 1, {_RELEASED},
             state = CASE WHEN losses + 1 >= {MAX_LOSSES} THEN 'failed' ELSE 'queued' END,
@@ -260,26 +278,32 @@ def rescue(tx: Transaction) -> list[int]:
                 SELECT FROM epigraph.workers w
                 WHERE w.id = l.worker_id AND w.alive_until > now() AND l.lease = ANY(w.leases))
             FOR UPDATE SKIP LOCKED))
-        RETURNING episode_id"""
+        RETURNING (SELECT key FROM epigraph.episodes WHERE id = episode_id)"""
     )
 
 
-def spend(tx: Transaction, domain_id: int, spent: Mapping[int | None, Spending]) -> None:
-    """Records tokens by episode, under None where they were for none. Comes after `hold`."""
-    total = Spending(*map(sum, zip(*spent.values(), strict=True)))
-    if not any(total):
-        return
-    fields = Spending._fields
-    tx.run(
-        f"""UPDATE epigraph.ledger l SET {", ".join(f"{f} = l.{f} + new.{f}" for f in fields)}
-        FROM json_populate_recordset(NULL::epigraph.ledger, %(rows)s::json) new
-        WHERE l.episode_id = new.episode_id AND l.episode_id = ANY(%(ids)s::bigint[])""",
-        rows=as_json([{"episode_id": key, **each._asdict()} for key, each in spent.items()]),
-        ids=[key for key in spent if key is not None],
-    )
-    tx.insert(
-        "token_usage",
-        [{"domain_id": domain_id, **total._asdict()}],
-        "ON CONFLICT (domain_id) DO UPDATE SET "
-        + ", ".join(f"{f} = token_usage.{f} + excluded.{f}" for f in fields),
-    )
+def attribute(tx: Transaction, spent: Mapping[int, Spending]) -> None:
+    """Records what each of these episodes has cost. Comes after `hold`."""
+    if spent:
+        sums = ", ".join(f"{name} = l.{name} + new.{name}" for name in Spending._fields)
+        tx.run(
+            f"""UPDATE epigraph.ledger l SET {sums}
+            FROM json_populate_recordset(NULL::epigraph.ledger, %(rows)s::json) new
+            WHERE l.episode_id = new.episode_id AND l.episode_id = ANY(%(ids)s::bigint[])""",
+            rows=as_json([{"episode_id": key, **each._asdict()} for key, each in spent.items()]),
+            ids=list(spent),
+        )
+
+
+def charge(tx: Transaction, domain_id: int, spent: Spending) -> None:
+    """Adds to what the domain has cost. Comes last, as every worker wants this row."""
+    if any(spent):
+        names = Spending._fields
+        tx.run(
+            f"""INSERT INTO epigraph.token_usage (domain_id, {", ".join(names)})
+            SELECT id, {", ".join(f"%({name})s" for name in names)}
+            FROM epigraph.domains WHERE id = %(domain)s ON CONFLICT (domain_id) DO UPDATE
+            SET {", ".join(f"{name} = token_usage.{name} + excluded.{name}" for name in names)}""",
+            domain=domain_id,
+            **spent._asdict(),
+        )

@@ -1,0 +1,61 @@
+"""Commands that run and check the long-running parts."""
+
+from typing import Annotated
+
+import typer
+
+from epigraph.cli.common import DomainOption, JsonOption, counted, emit, open_store, say
+from epigraph.fleet.roles import Role
+
+
+def register(app: typer.Typer) -> None:
+    for command in (worker, beat, health, metrics):
+        app.command()(command)
+
+
+def worker(
+    role: Annotated[
+        list[Role] | None, typer.Option(help="Run only this role's stages. Can be repeated.")
+    ] = None,
+    until_input_ends: Annotated[bool, typer.Option("--until-input-ends", hidden=True)] = False,
+    domain: DomainOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run the pipeline's stages, for all domains, until stopped."""
+    from epigraph.fleet.worker import work
+    from epigraph.settings import load_settings
+
+    raise typer.Exit(work(load_settings(), role or [], until_input_ends=until_input_ends))
+
+
+def beat(domain: DomainOption = None, as_json: JsonOption = False) -> None:
+    """Schedule rescues, merge sweeps and retention, until stopped."""
+    from epigraph.fleet import beat as scheduler
+
+    with open_store() as store:
+        scheduler.beat(store)
+
+
+def health(domain: DomainOption = None, as_json: JsonOption = False) -> None:
+    """Exit 0 if this machine's workers are alive and getting on with their work."""
+    from epigraph.operations.health import check_workers
+
+    with open_store() as store:
+        found = check_workers(store)
+    if as_json:
+        emit(found)
+    else:
+        say("\n".join(found.problems) or f"Healthy: {counted(found.workers, 'worker')} here.")
+    raise typer.Exit(0 if found.healthy else 1)
+
+
+def metrics(domain: DomainOption = None, as_json: JsonOption = False) -> None:
+    """Print the Prometheus metrics, of all domains unless one is named."""
+    from epigraph.operations.metrics import render
+
+    with open_store() as store:
+        text = render(store, None if domain is None else [domain])
+    if as_json:
+        emit({"metrics": text})
+    else:
+        say(text.rstrip())

@@ -1,0 +1,135 @@
+"""Commands that change a domain's embedder, extractor or settings."""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from epigraph.cli.common import (
+    DomainOption,
+    JsonOption,
+    counted,
+    domain_name,
+    emit,
+    open_store,
+    say,
+    table,
+    warn,
+)
+from epigraph.cli.following import Bar, WaitOption, follow, should_wait
+from epigraph.errors import EpigraphError, InvalidInput
+
+if TYPE_CHECKING:
+    from epigraph.storage.store import Store
+
+_MAX_SETTINGS_BYTES = 1 << 20
+_BLOCKED_SECONDS = 10
+
+
+def register(app: typer.Typer) -> None:
+    for command in (configure, reembed, reextract):
+        app.command()(command)
+
+
+def reembed(
+    wait: WaitOption = None, domain: DomainOption = None, as_json: JsonOption = False
+) -> None:
+    """Change the domain over to the embedder that is set now. Search works meanwhile."""
+    from epigraph.operations import reprocess
+
+    with open_store() as store:
+        name = domain_name(store, domain)
+        begun = reprocess.reembed(store, name)
+        if as_json:
+            emit(begun)
+        elif begun.embedder:
+            say(f"Making {counted(begun.vectors_to_make, 'vector')} with {begun.embedder}.")
+        else:
+            say("The domain now has no vectors, and is searched by words.")
+        if begun.embedder and should_wait(store, wait):
+            _await_vectors(store, name, begun.vectors_to_make)
+
+
+def _await_vectors(store: "Store", domain: str, total: int) -> None:
+    from epigraph.fleet.embedded import working
+    from epigraph.operations.status import status
+
+    moved_at = time.monotonic()
+    with working(store), Bar().shown() as bar:
+        while (now := status(store, domain)).vectors_to_make or now.old_embedder:
+            bar.set("Embedding", max(total - now.vectors_to_make, 0), total)
+            if not (reasons := [each.reason for each in now.blockers if each.is_lasting]):
+                moved_at = time.monotonic()
+            elif time.monotonic() - moved_at > _BLOCKED_SECONDS:
+                raise EpigraphError("; ".join(reasons))
+            time.sleep(0.3)
+
+
+def reextract(
+    wait: WaitOption = None, domain: DomainOption = None, as_json: JsonOption = False
+) -> None:
+    """Have the extractor that is set now read every episode again. This calls the model."""
+    from epigraph.operations import reprocess
+
+    with open_store() as store:
+        name = domain_name(store, domain)
+        begun = reprocess.reextract(store, name)
+        if as_json:
+            emit(begun)
+        else:
+            say(f"Reading {counted(begun.episodes, 'episode')} again with {begun.extractor}.")
+        if should_wait(store, wait):
+            follow(store, name)
+
+
+def configure(
+    file: Annotated[
+        Path | None, typer.Argument(help="A TOML file of settings. With none, they are shown.")
+    ] = None,
+    token_budget: Annotated[
+        str | None, typer.Option(metavar="N|none", help="Pause extraction after so many tokens.")
+    ] = None,
+    wait: WaitOption = None,
+    domain: DomainOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show or set a domain's vocabulary, region and token budget."""
+    from epigraph.operations import reprocess
+
+    given = _read_toml(file) if file else {}
+    if token_budget is not None:
+        given["token_budget"] = None if token_budget.lower() == "none" else token_budget
+    with open_store() as store:
+        name = domain_name(store, domain)
+        if file or given:
+            result = reprocess.configure(store, name, given, whole=file is not None)
+        else:
+            result = reprocess.settings_of(store, name)
+        if as_json:
+            emit(result)
+        else:
+            values = result.settings.model_dump(exclude_none=True)
+            table(("SETTING", "VALUE"), values.items())
+        if result.needs_reextract:
+            warn("Stored episodes were extracted under the old settings: see `epigraph reextract`.")
+        if result.episodes and should_wait(store, wait):
+            follow(store, name)
+
+
+def _read_toml(file: Path) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        with file.open("rb") as opened:
+            raw = opened.read(_MAX_SETTINGS_BYTES + 1)
+        if len(raw) > _MAX_SETTINGS_BYTES:
+            raise InvalidInput("is over 1 MiB, too large for settings", str(file))
+        is_wide = raw[:2] in (b"\xff\xfe", b"\xfe\xff")
+        return tomllib.loads(raw.decode("utf-16" if is_wide else "utf-8-sig"))
+    except OSError as error:
+        raise InvalidInput(error.strerror or str(error), str(file)) from None
+    except UnicodeDecodeError:
+        raise InvalidInput("is not UTF-8 text; save it as that", str(file)) from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InvalidInput(f"is not TOML: {error}", str(file)) from None
