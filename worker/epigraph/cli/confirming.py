@@ -14,10 +14,14 @@ YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for con
 
 def require_consent(question: str) -> None:
     """Raises Conflict unless the user, at a terminal, says yes."""
-    if not sys.stdin.isatty():
+    if not _has_terminal():
         raise Conflict(f"{question} There is no terminal to ask on: confirm with --yes")
     if not typer.confirm(plain(question), err=True):
         raise Conflict("not confirmed; nothing was changed")
+
+
+def _has_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
 
 
 def actor() -> str | None:

@@ -54,6 +54,7 @@ def update(
     from epigraph.cli.following import follow
     from epigraph.operations import update as updating
 
+    updated = None
     try:
         changes = _fields(
             tags,
@@ -74,9 +75,12 @@ def update(
             if not no_wait:
                 follow(store, name, episode_ids=[updated.id])
     except EpigraphError as error:
+        message = str(error)
+        if updated:
+            message = f"version {updated.version} is stored, but the old facts stay: {error}"
         if as_json:
-            emit({"success": False, "id": episode_id, "message": str(error)})
-        raise
+            emit({"success": False, "id": episode_id, "message": message})
+        raise EpigraphError(message) from None
     if as_json:
         emit({"success": True, "id": updated.id, "message": updated.message})
     else:

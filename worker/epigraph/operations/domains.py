@@ -12,7 +12,7 @@ from epigraph.rules.domain_settings import DomainSettings
 from epigraph.rules.links import checked_extra
 from epigraph.rules.text import clean, digest
 from epigraph.rules.validation import validate
-from epigraph.storage import audit, domains, episodes
+from epigraph.storage import audit, domains, episodes, ledger
 from epigraph.storage.database import Transaction, as_json
 from epigraph.storage.domains import DEFAULT_DOMAIN, Domain
 from epigraph.storage.store import Store
@@ -154,6 +154,9 @@ def delete_domain(
             )
         # Producers take no domain lock. This waits for those at work, and holds off the rest.
         tx.run("SELECT FROM epigraph.domains WHERE id = %(id)s FOR UPDATE", id=found.id)
+        # A stage that holds one in the ledger must finish before its episode's row is taken.
+        query = "SELECT id FROM epigraph.episodes WHERE domain_id = %(id)s ORDER BY key"
+        ledger.halt(tx, tx.column(f"{query} FOR NO KEY UPDATE", id=found.id), "forgotten")
         erased = tx.run("DELETE FROM epigraph.episodes WHERE domain_id = %(id)s", id=found.id)
         tx.run("DELETE FROM epigraph.entity_references WHERE domain_id = %(id)s", id=found.id)
         tx.run("DELETE FROM epigraph.domains WHERE id = %(id)s", id=found.id)

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from epigraph.errors import InvalidInput
+from epigraph.rules.episode import Episode
 from epigraph.rules.intake import check_episode
 from epigraph.rules.text import clean, digest
 from epigraph.storage import curated, domains, episodes
 from epigraph.storage.store import Store
+
+_FIELDS = {*Episode.model_fields, "source"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +71,9 @@ def _check_changes(episode_id: str, changes: Mapping[str, Any]) -> None:
 
 
 def _patched(payload: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    # Else a misspelt name would be stored as a new field, and reported as a success.
+    if unknown := sorted(changes.keys() - _FIELDS - payload.keys()):
+        raise InvalidInput("the episode has no such field; add it to the metadata", unknown[0][:60])
     patched = {**payload, **changes, "id": payload["id"]}
     if isinstance(given := changes.get("metadata"), Mapping):
         merged = {**payload.get("metadata", {}), **given}
