@@ -1,0 +1,75 @@
+// Pieces that several pages are made of.
+
+import { h } from "./dom.js";
+import { shortened, words } from "./format.js";
+
+const TONES = new Map([
+  ["done", "good"], ["running", "info"], ["queued", "warn"], ["failed", "bad"],
+  ["Person", "accent"], ["Company", "info"], ["Location", "warn"],
+]);
+
+export const toneOf = (name) => TONES.get(name) ?? "violet";
+export const badge = (text, tone) => h("span.badge", { "data-tone": tone }, text);
+export const tonedBadge = (name) => badge(name, toneOf(name));
+export const alert = (text, tone) => h("p.alert", { "data-tone": tone, role: "alert" }, text);
+export const empty = (text) => h("p.empty", {}, text);
+export const field = (label, control) => h("label.field", {}, label, control);
+
+export const card = (title, ...children) =>
+  h("section.card.stack", { "aria-label": title }, h("h2", {}, title), children);
+
+export const rows = (items, render) =>
+  h("ul.rows", {}, items.map((item) => h("li", {}, render(item))));
+
+export const pairs = (entries) =>
+  h("dl", {}, entries
+    .filter(([, value]) => value || value === 0)
+    .map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
+
+export const episodeLink = (page, id) =>
+  h("a", { href: page.link("episodes", id), title: id }, shortened(id, 32));
+
+export const entityLink = (page, id, name) =>
+  id ? h("a", { href: page.link("entities", id), dir: "auto" }, name) : name;
+
+export function sources(page, ids, limit = 3) {
+  const shown = ids.slice(0, limit).map((id, index) => [index > 0 && ", ", episodeLink(page, id)]);
+  return h("span.small.soft", {}, shown, ids.length > limit && " and more");
+}
+
+export const statement = (page, fact) => [
+  entityLink(page, fact.source, fact.source_name),
+  h("span.soft", {}, ` ${words(fact.relation)} `),
+  entityLink(page, fact.target, fact.target_name ?? fact.literal),
+];
+
+export function notify(text, tone) {
+  const notice = h("p", { "data-tone": tone }, text);
+  document.getElementById("notices").replaceChildren(notice);
+  setTimeout(() => notice.remove(), tone ? 10000 : 4000);
+}
+
+/** A button that changes something: off for a key that may only read, and while it works. */
+export function action(page, label, work, kind) {
+  const button = h("button", {
+    type: "button",
+    class: kind,
+    disabled: !page.mayWrite,
+    title: page.mayWrite ? null : "This key may only read",
+    async onclick() {
+      button.disabled = true;
+      await page.attempt(work);
+      button.disabled = false;
+    },
+  }, label);
+  return button;
+}
+
+/** The text, with these terms marked wherever a word starts with one. */
+export function marked(text, terms) {
+  const patterns = terms.filter(Boolean).sort((a, b) => b.length - a.length)
+    .map((term) => term.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
+  if (!patterns.length) return text;
+  const pieces = text.split(new RegExp(`(?<![a-z0-9])(${patterns.join("|")})`, "i"));
+  return pieces.map((piece, index) => (index % 2 ? h("mark", {}, piece) : piece));
+}

@@ -1,0 +1,87 @@
+"""Domains, and the caller's own standing."""
+
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any
+
+from fastapi import APIRouter, Response
+
+from epigraph.operations import domains
+from epigraph_api.access import Caller, Domain, TheCaller, TheStore, permitted
+from epigraph_api.answers import answer, documented
+from epigraph_api.parameters import WRITING, Body, Text
+
+router = APIRouter(prefix="/v1", tags=["domains"], responses=documented(401, 403, 404, 422, 503))
+
+
+@dataclass(frozen=True, slots=True)
+class DomainInfo:
+    name: str
+    description: str
+    created_at: datetime
+    episodes: int
+    settings: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Domains:
+    domains: list[DomainInfo]
+
+
+class DomainChanges(Body):
+    description: Text = ""
+    curated: bool = False
+    soft_delete: bool = True
+    retention_days: int | None = None
+    retention_episodes: int | None = None
+    retention_erases: bool = False
+
+
+class NewDomain(DomainChanges):
+    name: Text
+
+
+def _info(view: domains.DomainView) -> DomainInfo:
+    """Which domain the server's own user has selected is none of a caller's business."""
+    return DomainInfo(**{field.name: getattr(view, field.name) for field in fields(DomainInfo)})
+
+
+@router.get("/caller", response_model=Caller)
+async def get_caller(caller: TheCaller) -> Response:
+    """What this key may do. `domains` is null if it reaches all."""
+    return answer(caller)
+
+
+@router.get("/domains", response_model=Domains)
+def list_domains(store: TheStore, caller: TheCaller) -> Response:
+    """Those that the key reaches."""
+    found = domains.list_domains(store)
+    return answer(Domains([_info(each) for each in found if caller.reaches(each.name)]))
+
+
+@router.post("/domains", status_code=201, response_model=DomainInfo, responses=WRITING)
+def create_domain(store: TheStore, caller: TheCaller, body: NewDomain) -> Response:
+    """Needed only to set it up first: its first episode makes a domain too."""
+    name = permitted(caller, body.name, "name")
+    given = body.model_dump(exclude={"name"}, exclude_unset=True)
+    return answer(_info(domains.create_domain(store, name, **given)), 201)
+
+
+@router.get("/domains/{domain}", response_model=DomainInfo)
+def get_domain(store: TheStore, domain: Domain) -> Response:
+    return answer(_info(domains.describe_domain(store, domain)))
+
+
+@router.patch("/domains/{domain}", response_model=DomainInfo, responses=WRITING)
+def change_domain(store: TheStore, domain: Domain, body: DomainChanges) -> Response:
+    """Changes only what is given."""
+    changed = domains.change_domain(store, domain, **body.model_dump(exclude_unset=True))
+    return answer(_info(changed))
+
+
+@router.delete("/domains/{domain}", response_model=domains.DeletedDomain, responses=WRITING)
+def delete_domain(
+    store: TheStore, caller: TheCaller, domain: Domain, confirm: bool = False
+) -> Response:
+    """Erases the domain and all that it holds. Without `confirm` it answers 409."""
+    return answer(domains.delete_domain(store, domain, confirm=confirm, actor=caller.name))

@@ -1,0 +1,128 @@
+"""Episodes: enqueue, read, correct, forget and restore."""
+
+from typing import Annotated, Any
+
+from fastapi import Body as JsonBody
+from fastapi import Query, Request, Response
+from pydantic import BaseModel, ConfigDict
+
+from epigraph.operations import accept, browse, forget, update
+from epigraph.storage.episodes import Receipt
+from epigraph_api.access import Domain, TheCaller, TheStore
+from epigraph_api.answers import answer, documented
+from epigraph_api.intake import MAX_LIST, Intake
+from epigraph_api.openapi import EPISODE, json_body
+from epigraph_api.parameters import WRITING, Body, EpisodeFilters, EpisodeId, Text, domain_router
+
+router = domain_router("episodes")
+
+
+class StoredEpisode(BaseModel):
+    """The latest version's fields as they were posted, and these."""
+
+    model_config = ConfigDict(extra="allow")
+
+    id: str
+    number: int
+    version: int
+    state: str
+    stage: str | None
+    error: str | None
+    usage: dict[str, int]
+
+
+class Forgetting(Body):
+    selector: Text
+    hard: bool = False
+    dry_run: bool = False
+    confirm: bool = False
+
+
+@router.post(
+    "/episodes",
+    status_code=202,
+    response_model=Receipt | list[Receipt],
+    responses=WRITING | documented(429),
+    openapi_extra=json_body(
+        {"anyOf": [EPISODE, {"type": "array", "items": EPISODE, "maxItems": MAX_LIST}]},
+        {"id": "note-1", "content": "Dana Whitfield joined Norvale Labs in February 2024."},
+    ),
+)
+async def add_episodes(request: Request, domain: Domain) -> Response:
+    """Takes one episode, or a list of which all are stored or none. Answers once committed."""
+    intake: Intake = request.app.state.intake
+    return answer(await intake.take(domain, await request.body()), 202)
+
+
+@router.get("/episodes", response_model=browse.Page)
+def list_episodes(
+    store: TheStore,
+    domain: Domain,
+    filters: EpisodeFilters,
+    limit: Annotated[int, Query(ge=1, le=browse.MAX_PAGE)] = 20,
+    cursor: Annotated[Text | None, Query(description="The last page's `next_cursor`.")] = None,
+    oldest_first: bool = False,
+) -> Response:
+    """Newest first, with long texts cut."""
+    page = browse.list_episodes(
+        store, domain, filters=filters, limit=limit, cursor=cursor, oldest_first=oldest_first
+    )
+    return answer(page)
+
+
+@router.get("/episodes/{id:text}", response_model=StoredEpisode)
+def get_episode(store: TheStore, domain: Domain, id: EpisodeId) -> Response:
+    return answer(accept.get_episode(store, domain, id))
+
+
+@router.get("/episode-details/{id:text}", response_model=browse.EpisodeDetail)
+def get_episode_details(store: TheStore, domain: Domain, id: EpisodeId) -> Response:
+    """The version that reads see, all versions, and the entities and facts that it gave."""
+    return answer(browse.show_episode(store, domain, id))
+
+
+@router.patch(
+    "/episodes/{id:text}", status_code=202, response_model=update.Updated, responses=WRITING
+)
+def update_episode(
+    store: TheStore,
+    domain: Domain,
+    id: EpisodeId,
+    changes: Annotated[dict[str, Any], JsonBody(examples=[{"title": "A new job"}])],
+) -> Response:
+    """Replaces the fields given, and `metadata` key by key. Null removes a field or a key."""
+    return answer(update.update(store, domain, id, changes), 202)
+
+
+@router.delete("/episodes/{id:text}", response_model=forget.Forgotten, responses=WRITING)
+def forget_episode(
+    store: TheStore,
+    caller: TheCaller,
+    domain: Domain,
+    id: EpisodeId,
+    hard: Annotated[bool, Query(description="Erase it for good.")] = False,
+    dry_run: bool = False,
+) -> Response:
+    """The graph has followed when it answers. A domain with soft delete off always erases."""
+    gone = forget.forget(
+        store, domain, f"episode:{id}", hard=hard, dry_run=dry_run, confirm=True, actor=caller.name
+    )
+    return answer(gone)
+
+
+@router.post(
+    "/episodes/{id:text}/restore",
+    status_code=202,
+    response_model=forget.Restored,
+    responses=WRITING,
+)
+def restore_episode(store: TheStore, caller: TheCaller, domain: Domain, id: EpisodeId) -> Response:
+    return answer(forget.restore(store, domain, id, actor=caller.name), 202)
+
+
+@router.post("/forget", response_model=forget.Forgotten, responses=WRITING)
+def forget_episodes(
+    store: TheStore, caller: TheCaller, domain: Domain, body: Forgetting
+) -> Response:
+    """By a selector, such as `thread:T`. Several episodes, or erasing, need `confirm`."""
+    return answer(forget.forget(store, domain, **body.model_dump(), actor=caller.name))
