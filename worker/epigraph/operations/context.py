@@ -38,10 +38,8 @@ def context_for(
     check_range(max_tokens, "max_tokens", 1, MAX_TOKENS)
     limit = min(max(max_tokens // _TOKENS_A_HIT, 10), 300)
     found = search(store, domain, question, kind=("fact", "episode"), limit=limit, filters=filters)
-    facts = [hit for hit in found.results if hit.kind == "fact"]
-    stated = {episode for hit in facts for episode in hit.episodes}
-    # An episode with no text would only repeat its facts.
-    hits = [hit for hit in found.results if hit.kind == "fact" or hit.quote or hit.id not in stated]
+    # An episode with no text would only repeat its facts, ended ones too.
+    hits = [hit for hit in found.results if hit.kind == "fact" or hit.quote]
     by_text = {(line.day, line.text): line for line in map(_line, reversed(hits))}
     lines = list(dict.fromkeys(by_text[line.day, line.text] for line in map(_line, hits)))
     room = max_tokens - _HEADING_TOKENS
@@ -66,9 +64,8 @@ def context_for(
 
 
 def _line(hit: Hit) -> Line:
-    if hit.kind == "fact":
+    if hit.kind == "fact" or hit.quote is None:
         text = dated_fact(hit.text, hit.subject or "", hit.valid_at, hit.invalid_at)
         return Line(f"- {text}", tuple(hit.episodes[:_SOURCES_A_FACT]))
-    at = hit.quote.at if hit.quote else hit.occurred_at
-    text = f"({hit.title}) {hit.text}" if hit.title and hit.title != hit.text else hit.text
-    return Line(text, (hit.id,), format_day(at) if at else "")
+    text = f"({hit.title}) {hit.text}" if hit.title else hit.text
+    return Line(text, (hit.id,), format_day(hit.quote.at))

@@ -32,6 +32,10 @@ _MAX_FACTS = 500
 _SOURCES_A_FACT = 10
 # One call is enough: more than this is first cut down to its most telling sentences.
 _MODEL_INPUT_TOKENS = 12_000
+_STORE = """INSERT INTO epigraph.summaries (domain_id, subject, input_hash, text, episode_ids)
+    VALUES (%(domain)s, %(subject)s, %(input_hash)s, %(text)s, %(ids)s)
+    ON CONFLICT (domain_id, subject) DO UPDATE SET (input_hash, text, episode_ids)
+        = (excluded.input_hash, excluded.text, excluded.episode_ids)"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +98,8 @@ def summarize(
             return replace(_by_model(store, found, subject, material, max_tokens), notes=notes)
         except ProviderError as error:
             notes.append(f"The model wrote no summary: {error}.")
+        with store.transaction(snapshot=True) as tx:
+            material = _gather(tx, found, subject)
     lines = material.within(max_tokens)
     text = joined(lines)
     return Summary(text, estimate_tokens(text), sources(lines), "extractive", notes)
@@ -189,17 +195,12 @@ def _by_model(
         text = clip(_ask(store, domain, shown, max_tokens), max_tokens)
         with store.transaction() as tx:
             # A source may have been forgotten during the call, and then nothing of it may be kept.
-            if _gather(tx, domains.lock(tx, domain.id, shared=True), subject) == material:
-                tx.run(
-                    """INSERT INTO epigraph.summaries
-                        (domain_id, subject, input_hash, text, episode_ids)
-                    VALUES (%(domain)s, %(subject)s, %(input_hash)s, %(text)s, %(ids)s)
-                    ON CONFLICT (domain_id, subject) DO UPDATE SET (input_hash, text, episode_ids)
-                        = (excluded.input_hash, excluded.text, excluded.episode_ids)""",
-                    **row,
-                    text=text,
-                    ids=None if subject.entity else material.episode_ids,
-                )
+            now = _gather(tx, domains.lock(tx, domain.id, shared=True), subject)
+            if not now.is_cut and not material.episode_ids <= now.episode_ids:
+                raise ProviderError("a source was forgotten while it wrote")
+            if now == material:
+                ids = None if subject.entity else material.episode_ids
+                tx.run(_STORE, **row, text=text, ids=ids)
     return Summary(text, estimate_tokens(text), sources(lines), "llm", [])
 
 

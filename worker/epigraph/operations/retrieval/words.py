@@ -152,13 +152,18 @@ class WordSearch:
                 wanted,
             )
         matching = f"{self.parameters['mark']} & {matching}"
+        every, some = "words @@ %(q)s::tsquery", f"words @@ %(q)s::tsquery LIMIT {_MAX_ROWS}"
+        tries = [(every, matching)]
         if sum(self._counts.holders[term] for term in required or self._held) > _EXPECTED_ROWS:
             promising = f"{matching} & ({' | '.join(self._promising())})"
-            for query in (promising, matching):
-                found = self._best(tx, f"words @@ %(q)s::tsquery LIMIT {_MAX_ROWS}", query, wanted)
-                if len(found) >= needed:
-                    return found
-        return self._best(tx, "words @@ %(q)s::tsquery", matching, wanted)
+            tries = [(some, promising), (some, matching), *tries]
+        found: list[int] = []
+        for source, query in tries:
+            more = self._best(tx, source, query, wanted)
+            found += more
+            if len(more) >= needed:
+                break
+        return list(dict.fromkeys(found))
 
     def _promising(self) -> Iterator[str]:
         """Rare words alone and common ones together: the best rows hold one such set."""
