@@ -4,7 +4,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -45,16 +45,6 @@ def read(
             yield failure(name, error)
         else:
             yield from _Walk(options, on_skip, on_archive).read(entry, depth=0, in_zip=False)
-
-
-def with_archive(path: str, wanted: str | None, use: Callable[[Archive], object]) -> None:
-    """Calls `use` if the path itself is an archive on disk. `read` reports what is unreadable."""
-    with ExitStack() as stack, suppress(*READ_ERRORS):
-        is_on_disk = Path(path).is_dir() or Path(path).is_file()
-        if is_on_disk and not path.startswith(("/dev/stdin", "/dev/fd/")) and path != "-":
-            archive = archive_at(_entry_at(path, path, None, stack), wanted)
-            if archive:
-                use(archive)
 
 
 def _entry_at(path: str, name: str, encoding: str | None, stack: ExitStack) -> Source | Folder:

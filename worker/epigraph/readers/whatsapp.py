@@ -197,6 +197,7 @@ def _own_words(text: str, entry: _Entry) -> str:
         before, mark, after = text.rstrip().rpartition(f" {_APP_MARK}")
         if mark and (entry.has_attachment or re.fullmatch(r"<[^<>]+>", after)):
             text = before
-    first, _, rest = _visible(text).strip().partition("\n")
+    lines = (line.rstrip() for line in _visible(text).strip().split("\n"))
+    first, rest = next(lines), "\n".join(lines)
     text = rest if _PLACEHOLDER.fullmatch(first[:300].strip()) else f"{first}\n{rest}"
     return _EDITED.sub("", text.strip()).strip()

@@ -97,7 +97,8 @@ def node_of(key: str, payload: Fields, occurred_at: datetime, references: list[F
     ours = {name: value for name, value in payload.items() if name != "id"}
     theirs = ours.get("metadata", {}).get(_THEIRS)
     if isinstance(theirs, dict):
-        if metadata := {k: v for k, v in ours.pop("metadata").items() if k != _THEIRS}:
+        metadata: Fields = {k: v for k, v in ours.pop("metadata").items() if k != _THEIRS}
+        if metadata:
             ours["metadata"] = metadata
     else:
         theirs = {}
@@ -127,7 +128,7 @@ def _text_of(episode: Episode) -> str:
 
 def link_of(given: object) -> NewLink:
     extra = an_object(given)
-    link = {n: extra.pop(n) for n in ("source", "target", "type", "strength") if n in extra}
+    link: Fields = {n: extra.pop(n) for n in ("source", "target", "type", "strength") if n in extra}
     at = time_of(extra.get("timestamp"), "timestamp")
     if at and timestamp(at) == extra["timestamp"]:
         del extra["timestamp"]

@@ -1,0 +1,33 @@
+"""The command that serves MCP."""
+
+from typing import Annotated
+
+import typer
+
+from epigraph.cli.common import DomainOption, JsonOption, open_store
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(mcp)
+
+
+def mcp(
+    no_dots: Annotated[
+        bool,
+        typer.Option(
+            "--no-dots",
+            envvar="EPIGRAPH_MCP_NO_DOTS",
+            help="Spell memory.updateKnowledge with an underscore, for hosts that refuse dots.",
+        ),
+    ] = False,
+    domain: DomainOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Serve memory to an agent over MCP, on standard input and output."""
+    from epigraph.fleet.embedded import working
+    from epigraph.mcp_server.server import build_server
+
+    with open_store() as store:
+        server = build_server(store, domain, dots=not no_dots)
+        with working(store):
+            server.run()

@@ -1,0 +1,36 @@
+"""What the tools of one server share: the store, the domain in use, and their common arguments."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from epigraph.operations.current_domain import current_domain
+from epigraph.storage.store import Store
+
+Result = dict[str, Any]
+Domain = Annotated[str | None, Field(description="Default: the selected domain.")]
+MemoryId = Annotated[str, Field(description="The id of a memory.", coerce_numbers_to_str=True)]
+Time = Annotated[
+    str | None,
+    Field(description="2024, 2024-03, 2024-03-04 or an ISO time.", coerce_numbers_to_str=True),
+]
+
+
+@dataclass(slots=True)
+class Session:
+    """`domain` is settled at the start, so a selection made elsewhere never redirects an agent."""
+
+    store: Store
+    domain: str
+    # The server was started for this domain, and so remembers no selection.
+    is_pinned: bool
+
+
+class Tools:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._store = session.store
+
+    def _domain(self, given: str | None) -> str:
+        return current_domain(self._store, given or self._session.domain)
