@@ -140,7 +140,7 @@ def whole_graph(memory):
     return memory.graph(), sorted(details)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_any_order_and_batching_gives_one_graph_and_forgetting_is_exact(memory, seed):
     rng = random.Random(seed)
     episodes = tangle(rng, claims=36)

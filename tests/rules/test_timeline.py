@@ -213,6 +213,11 @@ class TestCoarseDates:
         assert holding("2024-03-04", *history) == ["A"]
         assert holding("2024-09-10", *history) == ["B"]
 
+    def test_an_old_stint_holds_for_as_long_as_it_was_heard_of(self):
+        history = told("A", "2024-03-04", "2020"), told("B", "2024-09-10", "2024")
+        assert facts(*history) == [("A", "2020", "2024"), ("B", "2024", None)]
+        assert [holding(month, *history) for month in ("2024-03", "2024-09")] == [["A"], ["B"]]
+
     def test_the_coarse_one_loses_if_it_was_said_first(self):
         history = told("B", "2024-03-04", "2024"), told("A", "2024-09-10")
         assert facts(*history) == [("B", "2024", "2024-09-10"), ("A", None, None)]

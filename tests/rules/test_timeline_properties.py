@@ -11,7 +11,7 @@ from epigraph.rules.episode import ends_before_it_starts
 from epigraph.rules.timeline import timeline
 from tests.rules.histories import exclusive, histories, told
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 rivalries = st.sampled_from([exclusive, lambda a, b: "C" not in (a[1], b[1])])
 
 

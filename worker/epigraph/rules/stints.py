@@ -56,6 +56,11 @@ class Stint:
         return min(each.said_at for each in self.assertions)
 
     @property
+    def last_heard(self) -> datetime | None:
+        """When it was last told as something that holds."""
+        return max((each.said_at for each in self.assertions if not each.is_over), default=None)
+
+    @property
     def own_end(self) -> datetime:
         """By when it is over, whatever its rivals do."""
         over_by = self.over_by or END_OF_TIME
@@ -124,9 +129,7 @@ def _set_end(stint: Stint) -> None:
         stint.invalid_at = end.text
         stint.holds_until = end.start if floor is None or floor < end.start else stint.own_end
     elif rival and rival.start:
-        stint.invalid_at, stint.holds_until = rival.start.text, rival.start.start
-        if floor is not None and floor >= rival.start.start:
-            _hand_over(stint, floor, rival, rival.start)
+        _hand_over(stint, floor, rival, rival.start)
     elif until := (rival.holds_from if rival else stint.over_by):
         until = max(until, stint.holds_from or until)
         stint.invalid_at, stint.holds_until = format_day(until), until
@@ -134,12 +137,18 @@ def _set_end(stint: Stint) -> None:
         stint.holds_until = max(stint.holds_from, stint.holds_until)
 
 
-def _hand_over(stint: Stint, floor: datetime, rival: Stint, start: Period) -> None:
-    """The stint still held within its rival's coarse start, so it lasts until that was heard of."""
-    switch = max(floor, min(rival.first_said, start.end - TICK, stint.own_end))
+def _hand_over(stint: Stint, floor: datetime | None, rival: Stint, start: Period) -> None:
+    """A stint that still held within its rival's coarse start lasts until that was heard of."""
+    stint.invalid_at, stint.holds_until = start.text, start.start
+    if floor is None or floor < start.start:
+        # "At A since 2020", said in March 2024, also says that it held in March.
+        heard = stint.last_heard
+        if not (heard and start.start < heard < min(start.end, rival.first_said)):
+            return
+    switch = max(floor or start.start, min(rival.first_said, start.end - TICK, stint.own_end))
     stint.holds_until = switch
     rival.holds_from = max(rival.holds_from or switch, switch)
-    if floor > start.start or start.start < switch < start.end - TICK:
+    if floor and (floor > start.start or floor == start.start < switch < start.end - TICK):
         stint.invalid_at = format_day(switch)
 
 

@@ -132,7 +132,7 @@ def _stint_that_ended(
 def _face_threats(stint: Stint) -> Iterator[Stint]:
     """A rival told as over ends the stint, unless the stint was heard of after that rival's end."""
     yield stint
-    heard = max((a.said_at for a in stint.assertions if not a.is_over), default=None)
+    heard = stint.last_heard
     while stint.stated_end is None:
         rivals = (each for each in stint.threats if heard is None or heard < each.own_end)
         if (rival := next(rivals, None)) is None:
