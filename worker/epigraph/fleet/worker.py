@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Collection
 
 from celery import signals
+from celery.apps import worker as celery_worker
 from celery.exceptions import SecurityWarning
 
 from epigraph.fleet import tasks
@@ -45,7 +46,9 @@ def work(settings: Settings, roles: Collection[Role], *, until_input_ends: bool 
     log_as_json()
     warnings.simplefilter("ignore", SecurityWarning)  # It is about pickle, which is not accepted.
     signals.setup_logging.connect(lambda **_: None, weak=False)
-    signals.worker_shutting_down.connect(lambda **_: runtime.stopping.set(), weak=False)
+    signals.worker_shutting_down.connect(lambda **_: _drain(runtime), weak=False)
+    # Celery's farewell would be the one line that is not JSON.
+    celery_worker.safe_say = lambda *_, **__: None
     if until_input_ends:
         threading.Thread(target=_stop_with_input, daemon=True).start()
     queues = [*runtime.stages, *(["upkeep"] if serves(roles, "upkeep") else [])]
@@ -68,6 +71,11 @@ def work(settings: Settings, roles: Collection[Role], *, until_input_ends: bool 
         runtime.store.close()
     log.info("the worker has stopped", extra={"worker": runtime.id})
     return int(worker.exitcode or 0)
+
+
+def _drain(runtime: Runtime) -> None:
+    runtime.stopping.set()
+    log.info("stopping once the work in flight is done", extra={"worker": runtime.id})
 
 
 def _say_hello(runtime: Runtime) -> None:

@@ -59,7 +59,7 @@ def survivors(tx: Transaction, domain: Domain, entity_ids: Collection[int]) -> d
         ids=set(entity_ids),
         domain=domain.id,
     )
-    return {start: survivor for start, survivor in rows}
+    return {row.start: row.id for row in rows}
 
 
 def find_entities(tx: Transaction, domain: Domain, name_or_id: str) -> list[int]:

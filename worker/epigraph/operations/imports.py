@@ -20,7 +20,8 @@ _SELECT = "SELECT id, name, state, created_at FROM epigraph.imports WHERE domain
 class ImportView(Progress):
     id: str
     name: str
-    state: Literal["running", "done", "paused", "cancelled"]
+    # One of running, done, paused and cancelled.
+    state: str
     created_at: datetime
 
 

@@ -199,7 +199,7 @@ def due_stages(tx: Transaction, claimant: Claimant | None = None) -> dict[Stage,
         stages=list(STAGES),
         **(claimant._asdict() if claimant else {}),
     )
-    return {stage: has_suspect for stage, has_suspect in rows}
+    return {row.stage: row.bool_or for row in rows}
 
 
 def _selecting(jobs: Sequence[Job]) -> dict[str, object]:

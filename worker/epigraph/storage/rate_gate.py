@@ -49,7 +49,7 @@ class RateGate:
         self._held_until = 0.0
 
     def admit(self, tokens: int) -> float:
-        """Waits briefly for a turn and returns 0, or returns the seconds after which to ask again."""
+        """Waits briefly for a turn and returns 0, or else the seconds after which to ask again."""
         if (held := self._held_until - time.monotonic()) > 0:
             return held
         costs = {"requests": self._request_seconds, "tokens": self._token_seconds * tokens}
