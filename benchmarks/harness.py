@@ -11,8 +11,10 @@ from typing import Any
 from epigraph.embedded import servers
 from epigraph.fleet.processes import start_worker, stop_workers
 from epigraph.fleet.roles import Role
+from epigraph.graph import sweeping
+from epigraph.operations.accept import accept
 from epigraph.settings import load_settings
-from epigraph.storage import schema
+from epigraph.storage import domains, schema
 from epigraph.storage.store import Store
 from epigraph.storage.workers import alive
 
@@ -54,3 +56,29 @@ def workers(
 def _pids_alive(store: Store) -> set[int]:
     with store.transaction() as tx:
         return {worker.pid for worker in alive(tx)}
+
+
+def await_queue(store: Store) -> None:
+    """Returns once nothing is queued or running. It asks little of Postgres meanwhile."""
+    while True:
+        with store.transaction() as tx:
+            if not tx.value(
+                """SELECT EXISTS (SELECT FROM epigraph.ledger WHERE state = 'queued')
+                OR EXISTS (SELECT FROM epigraph.ledger WHERE state = 'running')"""
+            ):
+                if error := tx.value("SELECT error FROM epigraph.ledger WHERE state = 'failed'"):
+                    raise RuntimeError(error)
+                return
+        time.sleep(0.02)
+
+
+def timed_ingest(store: Store, domain: str, episodes: Sequence[object]) -> float:
+    """Seconds from the first enqueue until all are done and a sweep has run."""
+    began = time.perf_counter()
+    for start in range(0, len(episodes), 500):
+        accept(store, domain, episodes[start : start + 500], is_bulk=True)
+    await_queue(store)
+    with store.transaction() as tx:
+        domain_id = domains.require(tx, domain).id
+    sweeping.sweep(store, domain_id)
+    return time.perf_counter() - began

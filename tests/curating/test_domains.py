@@ -124,7 +124,7 @@ def test_curated_repeats_within_a_scope(curated):
     curated.add(article("a") | {"id": "twin", "path": "/dev"})
     assert_refused(curated.cli("update", "--id", "twin", "-s", "/ops"), "episode 'a'")
     assert curated.add(article("a", path="/ops"))[0].outcome == "unchanged"
-    with pytest.raises(InvalidInput):
+    with pytest.raises(InvalidInput, match="in episode 'd'"):
         curated.enqueue(article("c"), article("c") | {"id": "d"})
 
     curated.client.update("a", title="A title of its own")

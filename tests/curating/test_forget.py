@@ -15,6 +15,7 @@ from tests.curating.stories import (
     show_context,
     states,
     stored,
+    tables_holding,
 )
 
 either_way = pytest.mark.parametrize("how", [[], ["--hard", "--yes"]], ids=["soft", "hard"])
@@ -53,6 +54,21 @@ def test_a_merge_that_it_caused_comes_apart(memory, how):
     assert (len(apart["entities"]), len(memory.graph()["entities"])) == (2, 1)
     memory.json("forget", "episode:bridge", *how)
     assert memory.graph() == apart
+
+
+def test_a_reviewers_merge_is_hidden_with_it_and_comes_back(memory):
+    memory.add(states("a", TALLOW), states("b", ("Orla Penn", "LIVES_IN", "Tallow")))
+    memory.client.merge("Ida Marsh", "Orla Penn")
+    merged = memory.graph()
+    assert "Orla" in memory.cli("merges", "history").stdout
+    memory.client.forget("episode:b")
+    for read in (["merges", "history"], ["merges", "list"], ["entity", "Ida Marsh"], ["export"]):
+        assert "Orla" not in str(memory.json(*read)), read
+    assert memory.cli("verify").exit_code == 0
+    memory.json("restore", "b")
+    assert memory.graph() == merged
+    memory.client.forget("episode:b", hard=True, confirm=True)
+    assert tables_holding(memory, "Orla Penn") == set()
 
 
 def test_soft_hides_it_from_every_read_until_it_is_restored(memory, provider):

@@ -3,45 +3,15 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from epigraph.providers.base import Usage
-from epigraph.providers.local_extractor import LocalExtractor
-from epigraph.rules.chunking import Chunk, Turn
-from epigraph.rules.episode import Speaker
-from epigraph.rules.grounding import ground
+from epigraph.providers.local_extractor import LocalExtractor, parsing
 from epigraph.rules.vocabulary import Vocabulary
-
-WEDNESDAY = datetime(2024, 6, 12, 10, tzinfo=UTC)
-
-
-def chunk_of(*turns):
-    """A turn is a text that Dana says, or a speaker and a text."""
-    pairs = [("Dana", turn) if isinstance(turn, str) else turn for turn in turns]
-    return Chunk(tuple(Turn(text, WEDNESDAY, name and Speaker(name=name)) for name, text in pairs))
-
-
-def extract(*turns):
-    chunk = chunk_of(*turns)
-    reply = LocalExtractor().extract(chunk, Vocabulary())
-    grounded = ground(reply.extraction, chunk, Vocabulary())
-    assert grounded.dropped == {}
-    return grounded.extraction
-
-
-def facts(*turns):
-    def line(fact):
-        start = fact.valid_at and f"from {fact.valid_at}"
-        end = f"until {fact.invalid_at}" if fact.invalid_at else fact.ended and "ended"
-        parts = (fact.source, fact.relation, fact.target or fact.literal, start, end)
-        return " ".join(filter(None, parts))
-
-    return "; ".join(sorted(map(line, extract(*turns).facts)))
-
+from tests.local_models.extracting import chunk_of, extract, facts
 
 STATEMENTS = {
     "I joined Norvale Labs last month.": "Dana WORKS_AT Norvale Labs from 2024-05",
@@ -91,6 +61,39 @@ STATEMENTS = {
     "Call Ravi on 312-555-0175.": "Ravi HAS_PHONE 312-555-0175",
     "Jane Doe (jane@example.com) wrote.": "Jane Doe HAS_EMAIL jane@example.com",
     "People call me Dee.": "Dana ALSO_KNOWN_AS Dee",
+    "Nadia moved to Dunhollow yesterday.": "Nadia LIVES_IN Dunhollow from 2024-06-11",
+    "i moved to dunhollow": "Dana LIVES_IN dunhollow",
+    "just started at deloitte lol": "Dana WORKS_AT deloitte",
+    "i live in sf and work at stripe": "Dana LIVES_IN sf; Dana WORKS_AT stripe",
+    "I'm based out of Seattle.": "Dana LIVES_IN Seattle",
+    "I moved out of Berlin in May.": "Dana LIVES_IN Berlin until 2024-05",
+    "I'm back in Toronto for good.": "Dana LIVES_IN Toronto",
+    "It is a gift from my home country, Sweden.": "Dana COMES_FROM Sweden",
+    "I'm from Ohio.": "Dana COMES_FROM Ohio",
+    "Kreuzberg is a district of Berlin.": "Kreuzberg LOCATED_IN Berlin",
+    "I'm on the payments team at Stripe.": "Dana WORKS_AT Stripe",
+    "I work as a beekeeper.": "Dana HAS_ROLE beekeeper",
+    "I'm a 34 year old teacher.": "Dana HAS_ROLE teacher",
+    "I joined Acme in Jan '21.": "Dana WORKS_AT Acme from 2021-01",
+    "I joined Acme the day before yesterday.": "Dana WORKS_AT Acme from 2024-06-10",
+    "I joined Acme in 2019 and Globex in 2021.": (
+        "Dana WORKS_AT Acme from 2019; Dana WORKS_AT Globex from 2021"
+    ),
+    "I joined Acme in 2019 and left last month.": (
+        "Dana WORKS_AT Acme from 2019; Dana WORKS_AT Acme until 2024-05"
+    ),
+    "Tom works at Acme and Ann at Globex.": "Tom WORKS_AT Acme",
+    "Acme fired Tom in May.": "Tom WORKS_AT Acme until 2024-05",
+    "Acme acquired Globex in 2020.": "Acme OWNS Globex from 2020",
+    "I work at Acme. Just kidding, I work at Globex.": "Dana WORKS_AT Globex",
+    "Guess what - I got a puppy! Her name's Coco.": "Dana HAS_PET Coco",
+    "Raj, my husband, is a pilot.": "Dana SPOUSE_OF Raj; Raj HAS_ROLE pilot",
+    "Bob married Sue. She is a nurse.": "Bob SPOUSE_OF Sue; Sue HAS_ROLE nurse",
+    "I love coffee but hate tea.": "Dana DISLIKES tea; Dana LIKES coffee",
+    "I'm allergic to peanuts.": "Dana ALLERGIC_TO peanuts",
+    "My email changed from a@example.com to b@example.com.": (
+        "Dana HAS_EMAIL a@example.com ended; Dana HAS_EMAIL b@example.com"
+    ),
     'Maria said "I live in Quito".': "Maria LIVES_IN Quito",
 }
 
@@ -128,6 +131,26 @@ def test_a_statement_gives_its_facts_and_no_others(text):
         "My order number is 4155550132.",
         "Please email support@example.com for help.",
         "I love that picture!",
+        "When I move to Paris I'll call you.",
+        "We moved to Paris when I was ten.",
+        "It's not like I work at Google.",
+        "Say I work at Acme, what then",
+        "In the movie, Tom works at Acme.",
+        "Ben thinks I work at Acme.",
+        "My goal: work at NASA",
+        "My job interview at Acme went well.",
+        "I'm working at Starbucks today.",
+        "I'm at Costco now.",
+        "I left Blue Bottle at 5.",
+        "I quit Twitter.",
+        "I switched from Verizon to Vodafone.",
+        "Python works on Linux.",
+        "I live in Apartment 4B.",
+        "I'm such a bad driver.",
+        "My wife's boss, Linda, is awful.",
+        "I showed my sister Paris.",
+        "Ann, my husband is late.",
+        "Don't email me at dana@example.com.",
     ],
 )
 def test_what_states_no_fact_of_a_named_party_gives_none(text):
@@ -152,6 +175,68 @@ def test_a_pronoun_for_someone_unnamed_falls_on_nobody_else():
 
 def test_a_bare_answer_takes_its_relation_from_the_question():
     assert facts("Where do you live now?", ("Ken", "In Osaka.")) == "Ken LIVES_IN Osaka"
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "expected"),
+    [
+        ("Do you still work at Acme?", "Yes!", "Ken WORKS_AT Acme"),
+        ("Do you still work at Acme?", "Nope", "Ken WORKS_AT Acme ended"),
+        ("Do you still work at Acme?", "No, I left in May.", "Ken WORKS_AT Acme until 2024-05"),
+        ("Did you move to Paris?", "Yeah, last month", "Ken LIVES_IN Paris from 2024-05"),
+        ("What's your email?", "ken@example.com", "Ken HAS_EMAIL ken@example.com"),
+        ("Do you work at Acme?", "No", ""),
+        ("Do you work at Acme?", "Yeah, I wish", ""),
+        ("Would you work at Acme?", "Yes", ""),
+        ("Do you live in Oslo or Bergen?", "Yes", ""),
+        ("Where would you like to live?", "Oslo", ""),
+        ("How are you?", "I'm so happy for you and your new wife!", ""),
+    ],
+)
+def test_an_answer_is_read_with_its_question(question, answer, expected):
+    assert facts(question, ("Ken", answer)) == expected
+
+
+def test_nobody_answers_their_own_question():
+    assert facts("Do you work at Acme?", "Yes", ("Ken", "Hello")) == ""
+
+
+def test_a_signature_gives_its_writers_details():
+    mail = "Thanks!\n\nAnn Lee\nSenior Engineer | Norvale Labs\nFax: 415 555 0100\n+1 415 555 0132"
+    assert facts(("Ann Lee", mail)) == (
+        "Ann Lee HAS_PHONE +1 415 555 0132; Ann Lee HAS_ROLE Senior Engineer; "
+        "Ann Lee WORKS_AT Norvale Labs"
+    )
+
+
+def test_each_contact_card_keeps_its_own_lines_until_prose_ends_it():
+    note = (
+        "Name: Jane Doe\nEmail: jane@example.com\n\nTom Reed\nCompany: Globex\n"
+        "Send complaints elsewhere.\nhelp@example.com"
+    )
+    assert facts((None, note)) == "Jane Doe HAS_EMAIL jane@example.com; Tom Reed WORKS_AT Globex"
+
+
+def test_a_name_of_doubtful_type_is_left_untyped_so_that_it_can_join_its_other_mentions():
+    found = extract("QVRA opened a depot. I have an interview at Fenwick Looms. Max ran off.")
+    assert {(entity.name, entity.type) for entity in found.entities} == {
+        ("QVRA", "Entity"),
+        ("Max", "Entity"),
+        ("Fenwick Looms", "Entity"),
+    }
+
+
+def test_skimming_loses_nothing(monkeypatch):
+    turns = [*STATEMENTS, "That was fun.", "So it goes, at last."]
+    skimmed = extract(*turns)
+    monkeypatch.setattr(parsing, "may_matter", lambda sentence: True)
+    monkeypatch.setattr(parsing, "needs_parsing", lambda sentence: True)
+    assert extract(*turns) == skimmed
+
+
+def test_a_date_may_have_letters_that_only_match_without_case():
+    assert facts("I left Acme \u017fix days ago.") == "Dana WORKS_AT Acme until 2024-06-06"
+    assert facts("I left Acme in apr\u0131l.") == "Dana WORKS_AT Acme until 2024-04"
 
 
 def test_a_first_name_means_the_speaker_who_has_it():

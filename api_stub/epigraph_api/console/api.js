@@ -13,6 +13,12 @@ export class ApiError extends Error {
   }
 }
 
+/** Keeps the digits of integers too large for JavaScript, so that an edit never rounds an id. */
+export const parseJson = (text) => JSON.parse(text, (_, value, context) =>
+  Number.isInteger(value) && !Number.isSafeInteger(value) && JSON.rawJSON
+    ? JSON.rawJSON(context.source)
+    : value);
+
 export function queryString(values = {}) {
   const given = Object.entries(values).filter(([, value]) => value || value === 0);
   return given.length ? `?${new URLSearchParams(given)}` : "";
@@ -27,7 +33,7 @@ export async function call(method, path, body) {
   } catch {
     throw new ApiError(0, "cannot reach the API");
   }
-  if (response.ok) return response.json();
+  if (response.ok) return parseJson(await response.text());
   const answer = await response.json().catch(() => ({}));
   throw new ApiError(response.status, answer.error?.message ?? `HTTP ${response.status}`);
 }

@@ -1,5 +1,6 @@
 // The form that corrects an episode. Only the fields that the user changed are sent.
 
+import { parseJson } from "./api.js";
 import { h } from "./dom.js";
 import { field, notify } from "./parts.js";
 
@@ -9,7 +10,7 @@ const lines = (text) => text.split("\n").map((line) => line.trim()).filter(Boole
 const LINE = { tag: "input", write: (value) => String(value ?? ""), read: (text) => text || null };
 const TEXT = { ...LINE, tag: "textarea" };
 const LIST = { tag: "textarea", write: (value) => [value ?? []].flat().join("\n"), read: lines };
-const DATA = { tag: "textarea", write: (value) => JSON.stringify(value, null, 2), read: JSON.parse };
+const DATA = { tag: "textarea", write: (value) => JSON.stringify(value, null, 2), read: parseJson };
 
 const FIELDS = [
   { name: "title", label: "Title", form: LINE, isAlwaysShown: true },
@@ -30,7 +31,7 @@ export function drawEditor(page, fields) {
   const shown = FIELDS.filter(({ name, isAlwaysShown }) => isAlwaysShown || name in fields);
   const inputs = shown.map(({ name, label, form }) => {
     const text = form.write(fields[name]);
-    const rows = Math.min(18, text.split("\n").length + Math.ceil(text.length / 90) + 1);
+    const rows = Math.min(18, Math.max(text.split("\n").length, Math.ceil(text.length / 90)) + 1);
     const control = h(form.tag, { name, rows, dir: "auto", class: form === DATA && "code" });
     control.value = text;
     control.oninput = () => control.setCustomValidity(problemWith(form, control.value));

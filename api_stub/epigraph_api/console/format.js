@@ -1,6 +1,6 @@
 // Numbers, times and names as the console writes them. Times are in UTC, as they are stored.
 
-export const number = (value) => value.toLocaleString("en");
+export const number = (value) => Number(value.rawJSON ?? value).toLocaleString("en");
 
 export const counted = (count, noun, plural = `${noun}s`) =>
   `${number(count)} ${count === 1 ? noun : plural}`;

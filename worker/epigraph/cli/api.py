@@ -47,7 +47,7 @@ def api(
         console = f"{url}/#/{quote(domain_name(store, domain), safe='')}/queue"
         server = serving.server_for(create_app(store))
         if as_json:
-            emit({"url": url, "console": console})
+            emit({"url": url, "console": console}, indent=None)
         else:
             say(f"Serving the API at {url}\nThe console is at {console}")
         if not is_loopback(listener.getsockname()[0]):

@@ -122,7 +122,7 @@ def restore(
     with open_store() as store:
         name = domain_name(store, domain)
         result = forgetting.restore(store, name, *episode_ids, actor=actor())
-        follow(store, name, episode_ids=result.restored + result.not_forgotten)
+        follow(store, name, episode_ids=result.restored)
     if as_json:
         emit(result)
         return

@@ -132,7 +132,8 @@ def _assertions(change: Change, pairs: list[str], with_folded: bool) -> dict[str
     rows: dict[str, list[AnyRow]] = defaultdict(list)
     if pairs:
         for row in change.tx.all(
-            f"""SELECT {timelines.ASSERTION_COLUMNS}, pair, source_id, fact_id, is_folded, folds_until
+            f"""SELECT {timelines.ASSERTION_COLUMNS}, pair, source_id, fact_id, is_folded,
+                folds_until
             FROM epigraph.episode_relationship_mentions a
             WHERE pair = ANY(%(pairs)s) {"" if with_folded else "AND is_folded = false"}""",
             pairs=pairs,

@@ -198,6 +198,8 @@ def _contexts(
     related = _related(tx, {fit for seeker in seekers for fit in fits[seeker.id]}, present)
     seen = _seen(tx, seekers, fits)
     for seeker in seekers:
+        repeated = _repeated(seeker, fits[seeker.id])
+        seen.update((mention.id, fit) for fit in repeated for mention in mentions[seeker.id])
         for mention in mentions[seeker.id]:
             others = [row for row in company[mention.episode_id] if row.id != mention.id]
             distinct = [row for row in others if row.told_apart and mention.told_apart]
@@ -213,6 +215,18 @@ def _contexts(
         if seeker.reference.speaker:
             _pool(found, [mention.id for mention in mentions[seeker.id]])
     return found
+
+
+def _repeated(seeker: Stored, fits: Fits) -> list[int]:
+    """With no channel, a fit counts as seen if it goes by this very lone name with none too."""
+    name = seeker.resolved.parsed
+    if seeker.reference.channel is not None or not name.is_lone:
+        return []
+    return [
+        fit
+        for fit, offers in fits.items()
+        if any(o.reference.channel is None and o.resolved.parsed.key == name.key for o in offers)
+    ]
 
 
 def _pool(found: dict[int, dict[int, Context]], mention_ids: Sequence[int]) -> None:

@@ -1,4 +1,4 @@
-"""Scores an extractor on labelled examples. It needs no database, and stores nothing."""
+"""Scores an extractor on labelled examples. It stores nothing."""
 
 import re
 import time
@@ -27,8 +27,12 @@ from epigraph.rules.extraction import ExtractedFact
 from epigraph.rules.grounding import ground
 from epigraph.rules.names import words_of
 from epigraph.rules.vocabulary import Vocabulary, takes_literal
+from epigraph.storage import domains
+from epigraph.storage.store import Store
 
 _ATTEMPTS = 3
+# A wait for a rate limit uses no attempt, but a provider that never relents must not hang us.
+_WAITS = 20
 _LONGEST_WAIT_SECONDS = 60
 
 
@@ -94,6 +98,18 @@ class _Outcome(NamedTuple):
     failure: str | None = None
 
 
+def settings_of(store: Store, domain: str) -> DomainSettings:
+    with store.transaction() as tx:
+        return domains.find_or_empty(tx, domain).settings
+
+
+def spread(examples: list[Example], limit: int | None) -> list[Example]:
+    """An even sample, as a labelled file is often sorted by relation."""
+    if limit is None or limit >= len(examples):
+        return examples
+    return [examples[index * len(examples) // limit] for index in range(limit)]
+
+
 def evaluate(
     examples: Sequence[Example],
     extractor: Extractor,
@@ -138,9 +154,8 @@ def _chunks(example: Example, max_tokens: int, now: datetime) -> list[Chunk]:
 
 
 def _extract(extractor: Extractor, chunk: Chunk, vocabulary: Vocabulary) -> _Outcome:
-    usage, attempt = Usage(), 0
+    usage, attempts, waits = Usage(), 0, 0
     while True:
-        attempt += 1
         try:
             reply = extract_whole(extractor, chunk, vocabulary)
             break
@@ -148,10 +163,13 @@ def _extract(extractor: Extractor, chunk: Chunk, vocabulary: Vocabulary) -> _Out
             raise
         except ProviderError as error:
             usage += error.usage
-            if attempt == _ATTEMPTS or isinstance(error, Rejected | TooLong):
-                return _Outcome([], usage, str(error))
-            if isinstance(error, RateLimited):
+            if isinstance(error, RateLimited) and waits < _WAITS:
+                waits += 1
                 time.sleep(min(error.seconds, _LONGEST_WAIT_SECONDS))
+                continue
+            attempts += 1
+            if attempts == _ATTEMPTS or isinstance(error, Rejected | TooLong):
+                return _Outcome([], usage, str(error))
     kept = ground(reply.extraction, chunk, vocabulary).extraction
     names = {entity.key: entity.name for entity in kept.entities if entity.key}
     facts = [_folded(fact, vocabulary) for fact in kept.facts]

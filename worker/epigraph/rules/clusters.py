@@ -11,8 +11,8 @@ from epigraph.rules.names import (
     Name,
     abbreviates,
     compare,
+    covers,
     differ_in_surname_only,
-    is_misspelt_as,
     is_typo,
     parse_name,
 )
@@ -156,11 +156,11 @@ class Cluster:
         return self.names_fit(other) or self.has_changed_surname(other)
 
     def is_torn_between(self, a: "Cluster", b: "Cluster") -> bool:
-        """Two slips of its name need not fit each other, and are no reason for doubt."""
+        """Two slips or short forms of its name need not fit each other, and raise no doubt."""
         if a._differs_from(b):
             return True
         return not a._goes_with(b) and not any(
-            is_misspelt_as(*names) for names in product(*(_fullest(c.names) for c in (self, a, b)))
+            covers(*names) for names in product(*(_fullest(c.names) for c in (self, a, b)))
         )
 
     def _differs_from(self, other: "Cluster") -> bool:

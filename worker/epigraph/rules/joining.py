@@ -6,7 +6,7 @@ from itertools import combinations
 
 from epigraph.rules import identifiers as ids
 from epigraph.rules.clusters import Cluster, Clustering, Decision, Group, Join, grouped, take_side
-from epigraph.rules.names import Likeness, Name, compare, parse_name
+from epigraph.rules.names import Likeness, Name, compare, covers, parse_name
 from epigraph.rules.references import Reference
 from epigraph.rules.vocabulary import UNKNOWN_TYPE
 
@@ -143,7 +143,9 @@ class Block:
             return True
         bearers = grouped(named, lambda pair: [pair[0]])
         return any(
-            compare(a, b) is Likeness.DIFFERENT and not _one_person(bearers[a], bearers[b])
+            compare(a, b) is Likeness.DIFFERENT
+            and not _one_person(bearers[a], bearers[b])
+            and not any(covers(name, a, b) for name in bearers)
             for a, b in combinations(bearers, 2)
         )
 
@@ -223,15 +225,23 @@ class Block:
         words = {word for name in each.names for word in (*name.words[:1], *name.words[-1:])}
         return {(identifier, w) for identifier in each.identifiers & self._shared for w in words}
 
-    def _repeat_keys(self, each: Cluster) -> set[tuple[str, str | None]]:
-        """A lone name's repeats in one channel are one entity, and follow a reviewer's merge."""
+    def _repeat_keys(self, each: Cluster) -> set[Hashable]:
+        """A lone name's repeats in one channel are one entity, and follow a reviewer's merge.
+
+        With no channel, whether a bare one means one that is better known is left to its context.
+        """
         if not (each.is_lone or each.is_accepted):
             return set()
+        is_doubtful = each.is_bare and not any(r.speaker for r in self._references_of(each))
+        tiers = {True} if is_doubtful else {False}
+        if each.is_accepted or (each.is_bare and not is_doubtful):
+            tiers = {True, False}
         names = ((self._name(m), self.references[m]) for m in each.members)
         return {
-            (name.key, reference.channel)
+            (name.key, reference.channel, tier and reference.channel is None)
             for name, reference in names
             if name.is_lone and not (each.is_accepted and reference.single)
+            for tier in tiers
         }
 
     def _name(self, member: int) -> Name:

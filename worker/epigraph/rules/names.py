@@ -35,6 +35,7 @@ _UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": 
 # In these scripts a whole name is written as one word.
 _ONE_WORD_NAME = re.compile("[\u3400-\u9fff\uac00-\ud7af][\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _LONG_SURNAME = 6
+_DOUBLED = re.compile(r"(.)\1")
 _NUMBERS = re.compile(r"\d+")
 
 
@@ -166,6 +167,8 @@ def _could_be_siblings(a: str, b: str) -> bool:
 
 
 def _are_two_names(a: str, b: str) -> bool:
+    if _DOUBLED.sub(r"\1", a) == _DOUBLED.sub(r"\1", b):
+        return False
     if a.rstrip("aeo") == b.rstrip("aeo") and "a" in (a[-1], b[-1]):
         return True
     return _is_known_given_name(a) and _is_known_given_name(b)
@@ -188,21 +191,28 @@ def _is_jumbled(a: Name, b: Name) -> bool:
         return False
     for cut in range(1, len(b.words)):
         first, second = "".join(b.words[:cut]), "".join(b.words[cut:])
-        if _is_slip(a.given, second) and _is_slip(a.surname, first):
+        swapped = ((a.given, second), (a.surname, first))
+        if all(is_typo(x, y) and not _are_two_names(x, y) for x, y in swapped):
             return True
         if cut > 1 and _is_slip(a.given, first) and is_typo(a.surname, second):
             return True
     return False
 
 
-def is_misspelt_as(name: Name, a: Name, b: Name) -> bool:
-    """True if both are slips of the name. An initial or a nickname may stand for two people."""
+def covers(name: Name, a: Name, b: Name) -> bool:
+    """True if both are slips or short forms of the name, though they may not fit each other.
+
+    So it is for Dana and Ms Whitfield with Dana Whitfield, but not Rita and Robert with R. Hale.
+    """
     if not name.is_personal or name.is_lone:
         return False
-    for other in (a, b):
-        if compare(name, other) < Likeness.FITS or abbreviates(name, other):
-            return False
-    return a.given == b.given or not _are_two_names(a.given, b.given)
+    slips = [other for other in (a, b) if not abbreviates(other, name)]
+    if any(compare(name, other) < Likeness.FITS or abbreviates(name, other) for other in slips):
+        return False
+    if len(slips) < 2:
+        # Mr and Mrs Hale are two, and so are Junior and Senior.
+        return not ("/" in a.key and "/" in b.key)
+    return a.generation == b.generation and not _are_two_names(a.given, b.given)
 
 
 def differ_in_surname_only(a: Name, b: Name) -> bool:

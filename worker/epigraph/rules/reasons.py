@@ -28,7 +28,7 @@ def describe(rule: str) -> str:
 def describe_context(context: Context) -> str:
     signs = (
         (context.is_related, "is related to another entity in the episode"),
-        (context.was_seen, "was seen in the same channel around that time"),
+        (context.was_seen, "was seen in the same channel"),
     )
     return "the name fits, and this entity " + " and ".join(text for holds, text in signs if holds)
 

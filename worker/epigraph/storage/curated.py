@@ -87,25 +87,27 @@ def _judge(
     for key, texts in changes:
         before = latest.get(key, _Texts(None, None, None))
         latest[key] = texts
+        which = f" (in episode {key!r})" if len(changes) > 1 else ""
         for field, held in holders.items():
             if with_lengths and getattr(texts, field) != getattr(before, field):
-                _check_length(field, getattr(texts, field) or "")
+                _check_length(field, getattr(texts, field) or "", which)
             old, new = before.mark(field), texts.mark(field)
             if old == new:
                 continue
             held.get(old, set()).discard(key)
             if others := held.get(new):
                 scope = f"scope {texts.path!r}" if texts.path else "the same scope"
-                raise InvalidInput(f"episode {min(others)!r} in {scope} has this {field}", field)
+                reason = f"episode {min(others)!r} in {scope} has this {field}{which}"
+                raise InvalidInput(reason, field)
             if new:
                 held[new] = {key}
 
 
-def _check_length(field: str, text: str) -> None:
+def _check_length(field: str, text: str, which: str) -> None:
     least, most = LENGTHS[field]
     if not least <= (length := len(text.strip())) <= most:
         raise InvalidInput(
-            f"has {length:,} characters; a curated domain takes {least} to {most:,}", field
+            f"has {length:,} characters; a curated domain takes {least} to {most:,}{which}", field
         )
 
 

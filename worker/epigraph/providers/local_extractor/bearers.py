@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from epigraph.providers.local_extractor import lexicon
+from epigraph.providers.local_extractor.appositions import copula_of, names_after
 from epigraph.providers.local_extractor.lexicon import words
 from epigraph.providers.local_extractor.mood import is_asserted
 from epigraph.providers.local_extractor.phrases import (
@@ -12,12 +13,7 @@ from epigraph.providers.local_extractor.phrases import (
     skip_adverbs,
     stands_alone,
 )
-from epigraph.providers.local_extractor.reference import (
-    Conversation,
-    Party,
-    copula_of,
-    names_after,
-)
+from epigraph.providers.local_extractor.reference import Conversation, Party
 from epigraph.providers.local_extractor.timing import Change, Timing, timing
 from epigraph.providers.local_extractor.words import Word
 
@@ -42,6 +38,8 @@ def is_head_noun(word: Word) -> bool:
 
 
 def bearers_of(noun: Word, talk: Conversation) -> Bearers:
+    if noun.next.tag == "POS" and noun.next.next.lower != "name":
+        return Bearers([])
     names = names_after(noun)
     is_kin = noun.lemma in lexicon.KIN | lexicon.PETS
     if names and (is_kin or noun.next.form != "," or names[0].type == "Person"):
@@ -55,10 +53,13 @@ def bearers_of(noun: Word, talk: Conversation) -> Bearers:
     is_as = opener.lower == "as" or (opener.lower == "to" and opener.previous.lemma == "promote")
     if is_as and (verb := next((word for word in opener.before() if word.is_verb), None)):
         return _said_by(verb, talk)
-    if opener.form == "," and opener.previous.is_name:
+    # In "Ann, my husband is late" she is only spoken to.
+    is_subject = is_kin and skip_adverbs(noun.next, 1).is_verb
+    if opener.form == "," and opener.previous.is_name and not is_subject:
         party = talk.party(opener.previous)
         is_relative = noun.lemma in lexicon.SPOUSES | lexicon.CHILDREN and noun.next.lower == "of"
         is_apposed = party.type == "" and noun.head is opener.previous
+        is_apposed |= is_kin and opener.previous.index == 0 and noun.next.form == ","
         if (
             party.type == "Person"
             or is_apposed
@@ -67,9 +68,12 @@ def bearers_of(noun: Word, talk: Conversation) -> Bearers:
             return Bearers([party])
     if not opener and noun.sentence.about and noun.sentence.about.is_name:
         return Bearers([talk.party(noun.sentence.about)])
-    if verb := copula_of(noun):
+    is_second = first.tag == "PRP$" and noun.dep == "conj"
+    if not is_second and (verb := copula_of(noun)):
         return _said_by(verb, talk)
-    if opener.lower in (",", "and") and (found := _bearers_of_list(opener, talk)):
+    # "Happy for you and your wife" lists no things that one person is.
+    may_be_listed = opener.lower in (",", "and") and first.tag != "PRP$"
+    if may_be_listed and (found := _bearers_of_list(opener, talk)):
         return found
     is_fronted = not any(word.is_verb or word.is_name for word in noun.before()) and (
         opener.lower in ("", "as", "and", ",")
@@ -122,11 +126,13 @@ def noun_timing(
     first = phrase_start(noun)
     modifiers = {word.lower for word in noun.sentence.words[first.index : noun.index]}
     modifiers.add(first.previous.lower)
+    if any(word.lower == "old" and word.previous.lemma == "year" for word in noun.before()[:3]):
+        modifiers.discard("old")  # "A 34 year old teacher"
     if modifiers & words("no future aspiring potential prospective would-be dream"):
         return None
     is_former = noun.lower.startswith("ex-") or bool(modifiers & {"formerly", "previously"})
     is_former |= bool(modifiers & lexicon.FORMER) and not (
-        modifiers & {"old", "late"} and noun.lemma in lexicon.KIN - lexicon.BOSSES | lexicon.PETS
+        "old" in modifiers and noun.lemma in lexicon.KIN - lexicon.BOSSES | lexicon.PETS
     )
     verb = bearers.verb
     if verb is None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from epigraph.providers.local_extractor import lexicon
 from epigraph.providers.local_extractor.reference import Party
 from epigraph.providers.local_extractor.timing import Timing
 
@@ -37,6 +38,9 @@ _SHAPES = {
     "HAS_PET": _Shape("Person", "Pet", "has a pet named", "had a pet named"),
     "HAS_ROLE": _Shape("Person", "", "works as", "worked as"),
     "LIKES": _Shape("Person", "", "likes", "used to like"),
+    "DISLIKES": _Shape("Person", "", "dislikes", "used to dislike"),
+    "ALLERGIC_TO": _Shape("Person", "", "is allergic to", "was allergic to"),
+    "COMES_FROM": _Shape("Person", "Location", "comes from", "comes from"),
     "BORN_ON": _Shape("Person", "", "has the birth date", "has the birth date"),
     "HAS_EMAIL": _Shape("", "", "has the email address", "had the email address"),
     "HAS_PHONE": _Shape("", "", "has the phone number", "had the phone number"),
@@ -88,6 +92,8 @@ def claims(
 
 
 def _fits(party: Party, wanted: str) -> bool:
+    if wanted == "Person" and not party.is_sure and party.name.casefold() in lexicon.TOOLS:
+        return False
     # Pets have people's names.
     return party.can_be(wanted) or (
         wanted == "Pet" and party.type == "Person" and not party.is_speaker

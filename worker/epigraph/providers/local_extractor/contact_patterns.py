@@ -51,7 +51,10 @@ def _identifier(value: Word, talk: Conversation) -> Iterator[Claim]:
             return
         if (found := _owners(word, value, talk)) is not None:
             near = {each.lower for each in (*word.before()[:2], *before[:2])}
-            owners, is_old = found, bool(near & (lexicon.FORMER | {"was", "longer"}))
+            if near & {"not", "never", "stop"}:
+                return
+            is_replaced = (value.previous.lower, value.next.lower) == ("from", "to")
+            owners, is_old = found, is_replaced or bool(near & (lexicon.FORMER | {"was", "longer"}))
             break
     platform = next((word.text for word in sentence.words if word.text.lower() in _PLATFORMS), None)
     detail = f"on {platform}" if platform and value.kind == "handle" else ""

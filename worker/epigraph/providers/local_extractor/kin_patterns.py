@@ -38,12 +38,13 @@ _KINSHIP = {
     )
     for noun in nouns
 }
+_MUTUAL = lexicon.FRIENDS | lexicon.SIBLINGS | lexicon.ACQUAINTANCES - {"mentor", "partner"}
 
 
 def kin_claims(word: Word, talk: Conversation) -> Iterator[Claim]:
     if word.lemma.removeprefix("ex-") in _KINSHIP and is_head_noun(word):
         owners, bearers = _owners(word, talk), bearers_of(word, talk)
-        is_mutual = word.tag == "NNS" and word.lemma in lexicon.FRIENDS | lexicon.SIBLINGS
+        is_mutual = word.tag == "NNS" and word.lemma in _MUTUAL
         if is_mutual and not owners and bearers.verb and len(bearers.parties) == 2:
             owners, bearers = bearers.parties[:1], Bearers(bearers.parties[1:], bearers.verb)
         talk.unnamed = None if bearers.parties else (owners, word)

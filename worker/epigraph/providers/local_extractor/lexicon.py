@@ -1,18 +1,8 @@
 """The English words that the patterns know, in lower case."""
 
-from functools import cache
-
 
 def words(spaced: str) -> frozenset[str]:
     return frozenset(spaced.split())
-
-
-@cache
-def given_names() -> frozenset[str]:
-    from nicknames import NickNamer
-
-    known = NickNamer()
-    return frozenset(known.nickname_lookup) | frozenset(known.canonical_lookup)
 
 
 HONORIFICS = words(
@@ -58,7 +48,9 @@ COMPANY_WORDS = (
     )
 )
 STREETS = words("street st avenue ave road rd lane drive boulevard blvd")
-PLACE_WORDS = STREETS | words("city county island islands valley bay beach province township area")
+PLACE_WORDS = STREETS | words(
+    "city county island islands valley bay beach province township area falls lake canyon mountains"
+)
 COMPASS = words("north south east west northern southern eastern western central greater downtown")
 EVENT_WORDS = words(
     "conference summit festival fest expo olympics marathon war cup championship parade"
@@ -85,7 +77,12 @@ ROLES = TITLES | words(
     chemist biologist historian philosopher scholar librarian tutor technician mechanic electrician
     plumber carpenter builder farmer driver pilot firefighter postdoc apprentice contractor
     freelancer translator publisher anchor presenter spokesman spokeswoman spokesperson marketer
-    trainer planner pastor priest dev pm volunteer player footballer investor"""
+    trainer planner pastor priest dev pm volunteer player footballer investor welder machinist
+    painter gardener florist butcher barber hairdresser stylist tailor caregiver nanny cleaner
+    janitor courier dispatcher inspector surveyor actuary underwriter teller bookkeeper copywriter
+    animator composer optician optometrist physio physiotherapist dietitian nutritionist hygienist
+    radiologist cardiologist neurologist oncologist pediatrician geologist statistician linguist
+    interpreter detective soldier attendant operator tester sysadmin sre swe"""
 )
 MEMBER_ROLES = words("member fellow trustee volunteer guitarist drummer bassist vocalist singer")
 FOUNDER_ROLES = words("founder co-founder cofounder")
@@ -102,7 +99,8 @@ RANKS = FIELDS | words(
     """chief senior junior vice deputy managing general executive associate assistant adjunct
     emerita country visiting founding interim acting regional national global financial operating
     technical creative artistic scientific medical commercial information emeritus distinguished
-    board project program account group lead head principal former honorary backend frontend"""
+    board project program account group lead head principal former honorary backend frontend
+    civil mechanical electrical chemical structural clinical"""
 )
 FORMER = words("former ex old previous past late retired then")
 
@@ -127,7 +125,8 @@ MALE = words("he him his husband boyfriend brother father dad son nephew widower
 # Verbs that open a sentence, and that the tagger joins to the name after them.
 OPENING_VERBS = words(
     """call text email contact ask tell meet met ping message see saw join joined joining left
-    leaving love visited visiting married dating introducing cc"""
+    leaving love visited visiting married dating introducing cc customer client patient candidate
+    glad guess sounds seems looks happy"""
 )
 NEVER_NAMES = words(
     """i not never hey hi hello hiya bye goodbye thanks thank thx cheers congrats congratulations
@@ -135,7 +134,8 @@ NEVER_NAMES = words(
     fyi imo tbh idk asap ok okay oops phew sorry please pls dear welcome gonna wanna gotta lemme
     mom mum dad god tv phd ph.d mba bsc msc ba ma bs md m.d b.a b.s m.a m.s esq cpa ps re fwd am pm
     monday tuesday wednesday thursday friday saturday sunday christmas easter thanksgiving january
-    february july september october november december halloween topic context decision rationale"""
+    february july september october november december halloween topic context decision rationale
+    todo tbd wip eod eta ooo wfh pto nb q1 q2 q3 q4 jk"""
 )
 # Bare nouns after "work at" and the like that name no employer.
 NOT_EMPLOYERS = words(
@@ -148,13 +148,17 @@ NOT_EMPLOYERS = words(
 TOOLS = words(
     """zoom slack teams discord skype whatsapp telegram signal instagram tiktok facetime jira
     postgres postgresql mysql redis linux windows mac macos android ios python java javascript
-    typescript rust react kubernetes docker aws azure gcp github gitlab gmail excel"""
+    typescript rust react kubernetes docker aws azure gcp github gitlab gmail excel twitter facebook
+    linkedin reddit snapchat youtube tinder strava duolingo chrome firefox safari ubuntu"""
 )
+# One is mostly at these as a customer.
+VENUES = words(
+    """starbucks costco walmart target ikea mcdonald's mcdonalds tesco aldi lidl safeway chipotle
+    cafe café restaurant bar pub hotel mall market airport station park gym fitness"""
+)
+# Part of an address, and no town.
+ADDRESS_WORDS = words("apartment apt flat unit room suite floor building block plan step stage")
 
 
 def has_word(name: str, among: frozenset[str]) -> bool:
     return not among.isdisjoint(name.casefold().split())
-
-
-def has_given_name(name: str) -> bool:
-    return name.casefold().partition(" ")[0] in given_names()

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from epigraph.providers.local_extractor import lexicon
+from epigraph.providers.local_extractor.appositions import is_addressed
 from epigraph.providers.local_extractor.bearers import (
     bearers_of,
     noun_timing,
@@ -14,28 +15,38 @@ from epigraph.providers.local_extractor.mood import is_asserted
 from epigraph.providers.local_extractor.phrases import (
     SUBJECT,
 )
-from epigraph.providers.local_extractor.reference import (
-    Conversation,
-    Party,
-    is_addressed,
-)
+from epigraph.providers.local_extractor.reference import Conversation, Party
 from epigraph.providers.local_extractor.timing import timing
 from epigraph.providers.local_extractor.words import Word
 
+_FEELINGS = {
+    **dict.fromkeys(words("love like enjoy adore prefer"), "LIKES"),
+    **dict.fromkeys(words("hate dislike"), "DISLIKES"),
+}
 _NOT_LIKED = words(
-    "thing things stuff way idea time life lot lots being having getting seeing hearing part"
+    "thing things stuff way idea time life lot lots being having getting seeing hearing part doing"
 )
-
-
 # After a phrase, these show that it is not the whole of what is liked.
+_CONTINUING = words("of it them myself me you him her us")
 _CONTINUING_TAGS = words("DT PRP$ POS TO RP WRB WDT")
 
 
 def like_claims(word: Word, talk: Conversation) -> Iterator[Claim]:
-    is_habit = word.tag in ("VBP", "VBZ", "VB") and word.dep != "relcl" and word.with_dep(*SUBJECT)
-    if word.lemma in ("love", "like", "enjoy", "adore") and is_habit and is_asserted(word):
-        when = timing(word, "state", talk.said)
-        yield from claims(talk.subjects(word), "LIKES", list(_liked_after(word, talk)), when)
+    is_second = word.dep == "conj" and word.head is not None and word.head.lemma in _FEELINGS
+    has_subject = word.with_dep(*SUBJECT) or is_second
+    # "Find something you love" is said of anyone.
+    is_habit = word.tag in ("VBP", "VBZ", "VB") and word.dep != "relcl" and has_subject
+    is_habit = is_habit and (word.previous.lower != "you" or word.sentence.is_answered)
+    if word.lemma in _FEELINGS and is_habit and is_asserted(word):
+        when, things = timing(word, "state", talk.said), list(_liked_after(word, talk))
+        yield from claims(talk.subjects(word), _FEELINGS[word.lemma], things, when)
+    elif (word.lower, word.next.lower) == ("allergic", "to") and word.head:
+        if word.head.lemma == "be" and is_asserted(word.head):
+            when, things = (
+                timing(word.head, "state", talk.said),
+                list(_liked_after(word.next, talk)),
+            )
+            yield from claims(talk.subjects(word.head), "ALLERGIC_TO", things, when)
     elif word.lower in ("favorite", "favourite") and word.previous.tag in ("PRP$", "POS"):
         verb = next((each for each in word.after()[:3] if each.lower in ("is", "are")), None)
         if verb and is_asserted(verb) and verb.previous.lower not in _NOT_LIKED:
@@ -49,7 +60,7 @@ def like_claims(word: Word, talk: Conversation) -> Iterator[Claim]:
 def _liked_after(word: Word, talk: Conversation) -> Iterator[Party | str]:
     """The items of a list of short noun phrases."""
     while (item := list(takewhile(_is_thing, word.after()))) and _is_whole(item):
-        is_name = len(item) == 1 and item[0].is_name
+        is_name = len(item) == 1 and item[0].is_name and not item[0].text[:2].isupper()
         yield talk.party(item[0]) if is_name else word.sentence.written(item[0], item[-1])
         word = item[-1].next
         if word.lower not in (",", "and"):
@@ -71,4 +82,4 @@ def _is_whole(item: list[Word]) -> bool:
         return False
     if first is last and first.tag == "VBG" and following.tag == "IN":
         return following.lower == "because"
-    return following.tag not in _CONTINUING_TAGS and following.lower not in ("of", "it", "them")
+    return following.tag not in _CONTINUING_TAGS and following.lower not in _CONTINUING

@@ -9,7 +9,7 @@ _MODALS = words("would 'd could might may should can ca must")
 _CONDITIONS = words("if unless whether suppose supposing imagine assuming pretend")
 _HEDGES = words(
     """maybe perhaps probably possibly hopefully almost nearly someday supposedly allegedly
-    ideally hypothetically"""
+    ideally hypothetically apparently reportedly"""
 )
 _DENIALS = words("not never nobody neither nor none")
 # "Managed to join" says that it happened. "Wanted to join" does not.
@@ -22,13 +22,19 @@ _REPORTING = words(
 )
 _DOUBTING = words(
     """wish hope doubt wonder dream imagine pretend deny ask claim lie joke want suggest recommend
-    expect bet assume suspect rumor rumour false untrue possible unlikely likely"""
+    expect bet guess assume suspect rumor rumour false untrue possible unlikely likely"""
 )
+_NOT_YET = words("when whenever once until till")
+_AIMS = words("goal goals plan dream aim wish idea option")
+_HEARSAY = words("rumor rumour")
+_FICTIONS = words("movie film story novel book show game dream script scenario roleplay")
 _REAL_PREPOSITIONS = words("before after since upon while by to until from")
 
 
 def is_question(sentence: Sentence) -> bool:
     first, second = sentence.at(0), sentence.at(1)
+    if sentence.is_answered:
+        return False
     if "?" in sentence.words[-1].form:
         return True
     if first.lower in QUESTION_WORDS:
@@ -42,9 +48,37 @@ def is_asserted(verb: Word) -> bool:
     sentence = verb.sentence
     if is_question(sentence) or any(_is_condition_on(word, verb) for word in sentence.words):
         return False
-    if _is_denied(verb) and not has_stopped(verb):
+    if (_is_denied(verb) and not has_stopped(verb)) or _is_make_believe(verb):
         return False
     return _is_real(verb)
+
+
+def _is_make_believe(verb: Word) -> bool:
+    """As in "Say I work at Acme", "In the film, Tom ..." and "It's not like I ..."."""
+    earlier = verb.before()[::-1]
+    opening = [word.lower for word in earlier[:4]]
+    if opening[:1] == ["say"] or opening[:3] == ["let", "'s", "say"]:
+        return True
+    if opening[:1] == ["for"] and opening[1:2] in (["example"], ["instance"]):
+        return opening[3:] not in (["i"], ["my"])
+    for word in earlier:
+        if word.lower in _AIMS and word.next.form == ":":
+            return True
+        is_setting = word.next.lower == "where" or (opening[0] == "in" and word.index < 4)
+        if (word.lower in _FICTIONS and is_setting) or word.text.lower() in _HEARSAY:
+            return True
+    openers = {word.lower for word in verb.with_dep("mark", "advmod") if word.index < verb.index}
+    is_ahead = verb.tag in ("VBP", "VBZ", "VB") and not openers.isdisjoint(_NOT_YET)
+    return is_ahead or "like" in openers
+
+
+def takes_back(sentence: Sentence) -> Word | None:
+    """The word that says "just kidding"."""
+    for word in sentence.words:
+        is_kidding = word.lower in ("kidding", "joking") and word.previous.lower in ("just", "only")
+        if is_kidding or word.lower == "jk":
+            return word
+    return None
 
 
 def _is_condition_on(word: Word, verb: Word) -> bool:
@@ -70,11 +104,13 @@ def _is_real(verb: Word) -> bool:
             return head.previous.kind == "date"
         return (head.lower in _REAL_PREPOSITIONS and not is_infinitive) or is_greeting
     if verb.dep == "xcomp" or verb.previous.lower == "to":
-        is_purpose = verb.dep == "advcl" and head.tag == "VBD"
+        is_purpose = (verb.dep == "advcl" and head.tag == "VBD") or head.lower == "left"
         is_implied = head.lemma in _IMPLYING or head.lower in _GLAD or is_purpose
         return is_implied and _is_real(head) and not _is_denied(head)
-    if verb.dep == "ccomp" and head.index < verb.index:
-        if head.lemma in _DOUBTING or head.lower == "thought":
+    is_announced = head.next.lower == "what"  # "Guess what, I moved."
+    if verb.dep == "ccomp" and head.index < verb.index and not is_announced:
+        is_their_view = head.lower in ("thinks", "believes")
+        if head.lemma in _DOUBTING or head.lower == "thought" or is_their_view:
             return False
         if any(word.lemma in _DOUBTING for word in head.with_dep("acomp", "attr")):
             return False
@@ -84,7 +120,10 @@ def _is_real(verb: Word) -> bool:
 
 
 def _is_under_doubt(verb: Word) -> bool:
-    return any(word.lemma in _DOUBTING and word.index < verb.index for word in verb.ancestors())
+    return any(
+        word.lemma in _DOUBTING and word.index < verb.index and word.next.lower != "what"
+        for word in verb.ancestors()
+    )
 
 
 def helpers_of(verb: Word) -> list[Word]:

@@ -3,7 +3,8 @@
 from collections.abc import Collection
 
 from epigraph.providers.local_extractor import lexicon
-from epigraph.providers.local_extractor.lexicon import given_names, words
+from epigraph.providers.local_extractor.given_names import given_names, is_womans_name
+from epigraph.providers.local_extractor.lexicon import words
 from epigraph.providers.local_extractor.places import known_places
 from epigraph.providers.local_extractor.words import Sentence, Word
 
@@ -14,7 +15,10 @@ _WORKING = words("work works worked working job hired interning internship") | l
 _STARTING = words("start started starting been")
 _LIVING = words("live lives lived living based born move moved moving relocated back")
 _BEFORE_PERSON = words("named called married engaged dating divorced friends")
+_BEFORE_RELATIVE = lexicon.KIN | lexicon.PETS | _BEFORE_PERSON
+_COMMON_NOUNS = lexicon.ROLES | lexicon.KIN | lexicon.PETS | lexicon.NOT_EMPLOYERS
 _NAMED_FOR = words("center centre institute society association office foundation council agency")
+_ADJECTIVE_ENDINGS = ("-based", "-born", "-owned", "-backed", "-led", "-style", "-themed")
 _SURNAMES_TOO = words("head lead dean nurse chef church house bank court press")
 
 
@@ -47,15 +51,17 @@ def _is_in_name(word: Word, is_careless: bool, speakers: Collection[str]) -> boo
     bare = _bare(word)
     if not bare or bare in lexicon.NEVER_NAMES or not any(map(str.isalpha, bare)):
         return False
+    if bare.endswith(_ADJECTIVE_ENDINGS):
+        return False
     is_proper = word.tag.startswith("NNP")
     if word.form.islower():
-        is_common = bare in lexicon.ROLES | lexicon.KIN | lexicon.PETS | lexicon.NOT_EMPLOYERS
+        is_common = bare in _COMMON_NOUNS
         is_known = (bare in speakers or bare in given_names()) and word.type == "Person"
         return is_careless and not is_common and (is_proper or is_known)
     if word.form[0].isdigit() and (not word.form.isupper() or bare.endswith(("am", "pm"))):
         return False
     if word.index == 0 or word.previous.form in ('"', ":", "-"):
-        if bare in lexicon.OPENING_VERBS:
+        if bare in lexicon.OPENING_VERBS or (bare == "hope" and word.next.lower in given_names()):
             return False
         if bare in ("will", "may") and word.next.lower.endswith(("s", "ed", "and")):
             return word.next.tag not in ("DT", "PRP$")
@@ -85,6 +91,8 @@ def _named_by_position(sentence: Sentence) -> set[Word]:
         follows_start = (word.lower == "at" and before in _STARTING) or word.lower == "joined"
         if word.lower in ("in", "to", "from") and before in _LIVING:
             named.update(_known_place(word.after()))
+            if word.next.is_unknown and not word.next.next.is_noun:
+                named.add(word.next)
         if follows_work or (follows_start and sentence.at(0).text.islower()):
             run = []
             for each in word.after()[:3]:
@@ -99,7 +107,7 @@ def _named_by_position(sentence: Sentence) -> set[Word]:
             # "big companies" is no name, but "acme labs" is.
             if run and (run[-1].tag != "NNS" or run[-1].lower in lexicon.COMPANY_WORDS):
                 named.update(run)
-        is_relative = before in lexicon.KIN | lexicon.PETS | _BEFORE_PERSON
+        is_relative = before in _BEFORE_RELATIVE
         is_relative |= before in ("to", "with") and word.previous.previous.lower in _BEFORE_PERSON
         is_companion = (word.previous.previous.lower, before) == ("me", "and") or (
             (word.next.lower, word.next.next.lower) == ("and", "i") and word.index == 0
@@ -127,6 +135,8 @@ def _run_from(first: Word, named: set[Word]) -> list[Word]:
 def _continuation(run: list[Word], named: set[Word]) -> list[Word]:
     last = run[-1]
     one, two, three = last.next, last.next.next, last.next.next.next
+    if one and last.sentence.source[last.end : one.start].strip():
+        return []  # An emoji or an arrow stands between them.
     if one in named:
         return [one]
     if one.lower.isdigit() and len(one.lower) < 3 and not two.is_noun:
@@ -135,6 +145,7 @@ def _continuation(run: list[Word], named: set[Word]) -> list[Word]:
     if one.form == "'s" and is_shop:
         return [one]
     is_institution = _bare(last) in lexicon.INSTITUTIONS - {"board", "office", "team"}
+    is_institution |= len(run) == 1 and last.form in ("City", "County", "Government", "Isle")
     if is_institution and one.lower == "of" and two.lower == "the" and three in named:
         return [one, two, three]
     if one.form == three.form == '"' and two in named and three.next in named:
@@ -147,7 +158,7 @@ def _continuation(run: list[Word], named: set[Word]) -> list[Word]:
     while ahead[-1].next in named:
         ahead.append(ahead[-1].next)
     is_titled = any(_bare(word) in lexicon.TITLES for word in ahead)
-    if one.lower in lexicon.NAME_PARTICLES:
+    if one.lower in lexicon.NAME_PARTICLES or (one.lower == "upon" and last.type == "Location"):
         joins = _bare(last) not in lexicon.TITLES
     elif one.lower in ("of", "for"):
         joins = is_institution if one.lower == "of" else _bare(last) in _NAMED_FOR
@@ -204,7 +215,8 @@ def _as_name(run: list[Word], follows_title: bool = False) -> list[Word]:
         certain = "Person"
     text = run[0].sentence.written(run[0], run[-1])
     guess = certain or _likely_type(run)
-    return [Word(text, run[0].start, run[-1].end, text, "name", guess, is_sure=bool(certain))]
+    is_unknown = run[0].is_unknown
+    return [Word(text, run[0].start, run[-1].end, text, "name", guess, bool(certain), is_unknown)]
 
 
 def _certain_type(run: list[Word]) -> str:
@@ -238,6 +250,10 @@ def _likely_type(run: list[Word]) -> str:
     if tagged in ("Location", "") and len(run) == 1 and not is_known:
         is_given = parts[0] in given_names() and run[0].tag.startswith("NNP")
         return "Person" if is_given else ""
+    if tagged == "Person" and run[0].previous.lower in ("at", "in") and not is_known:
+        return "Person" if parts[0] in given_names() else ""
+    if tagged == "Company" and len(run) == 1 and is_womans_name(parts[0]) is not None:
+        return "Person"
     if tagged == "Nationality" and (is_known or parts[0] in given_names()):
         return "Location" if is_known else "Person"
     if is_known and (not tagged or len(run) > 1) and parts[0] not in given_names():

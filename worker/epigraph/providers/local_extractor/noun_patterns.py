@@ -3,22 +3,23 @@
 from collections.abc import Iterator
 
 from epigraph.providers.local_extractor import lexicon
+from epigraph.providers.local_extractor.appositions import copula_of
 from epigraph.providers.local_extractor.bearers import (
     bearers_of,
+    is_head_noun,
     noun_timing,
 )
 from epigraph.providers.local_extractor.claims import Claim, claims
 from epigraph.providers.local_extractor.lexicon import words
-from epigraph.providers.local_extractor.mood import is_asserted
+from epigraph.providers.local_extractor.mood import is_asserted, is_question
 from epigraph.providers.local_extractor.phrases import (
     complements,
     listed,
     phrase_start,
+    skip_adverbs,
     stands_alone,
 )
-from epigraph.providers.local_extractor.reference import (
-    Conversation,
-)
+from epigraph.providers.local_extractor.reference import Conversation
 from epigraph.providers.local_extractor.timing import Change, Timing, timing
 from epigraph.providers.local_extractor.verb_patterns import containing_places
 from epigraph.providers.local_extractor.words import Word
@@ -30,9 +31,10 @@ _JOB_VERBS: dict[str, Change] = {
     **dict.fromkeys(words("quit leave lose finish end resign retire"), "end"),
 }
 _DEGREES = words(
-    "degree phd ph.d doctorate mba ba bs bsc msc b.a b.s m.a m.s master bachelor diploma"
+    "degree phd ph.d doctorate mba mfa ba bs bsc msc b.a b.s m.a m.s master bachelor diploma"
 )
 _STUDENTS = words("student graduate alumnus alumna alum freshman sophomore undergraduate")
+_DISTRICTS = words("district suburb neighborhood neighbourhood borough village town city capital")
 _HOMES = words("house home apartment flat condo place")
 
 
@@ -50,6 +52,14 @@ def noun_claims(word: Word, talk: Conversation) -> Iterator[Claim]:
         )
     elif noun in _JOBS or (noun in ("day", "week") and word.previous.lower in ("first", "last")):
         yield from _job(word, talk)
+    elif noun == "hometown" or (noun in ("country", "town") and word.previous.lower == "home"):
+        yield from _origin(word, talk)
+    elif noun == "team":
+        yield from _team(word, talk)
+    elif noun == "native":
+        yield from _described_as(word, "COMES_FROM", talk)
+    elif noun in _DISTRICTS:
+        yield from _district(word, talk)
     elif noun in _STUDENTS:
         yield from _described_as(word, "STUDIED_AT", talk)
     elif noun == "resident":
@@ -63,6 +73,8 @@ def noun_claims(word: Word, talk: Conversation) -> Iterator[Claim]:
 
 
 def _job(noun: Word, talk: Conversation) -> Iterator[Claim]:
+    if not is_head_noun(noun):
+        return
     found = next(complements(noun), None)
     wanted = ("from", "at") if noun.lemma == "offer" else ("at", "with")
     if found is None or found.preposition not in wanted:
@@ -93,6 +105,34 @@ def _job(noun: Word, talk: Conversation) -> Iterator[Claim]:
     yield from claims(holders, "WORKS_AT", [talk.party(name) for name in found.names], when)
 
 
+def _team(noun: Word, talk: Conversation) -> Iterator[Claim]:
+    """As in "I'm on the payments team at Acme"."""
+    name, verb = noun.next.next, next((word for word in noun.before() if word.is_verb), None)
+    if noun.next.lower != "at" or not name.is_name or verb is None or not is_asserted(verb):
+        return
+    is_on_it = verb.lemma == "be" and skip_adverbs(verb.next, 1).lower in ("on", "in")
+    if is_on_it or verb.lemma in ("join", "lead", "manage", "run"):
+        when = timing(verb, "start" if verb.lemma == "join" else "state", talk.said)
+        yield from claims(talk.subjects(verb), "WORKS_AT", [talk.party(name)], when)
+
+
+def _origin(noun: Word, talk: Conversation) -> Iterator[Claim]:
+    """As in "my home country, Sweden" and "Ann's hometown is Ely"."""
+    name = noun.next.next if noun.next.lower in (",", "of", "is") else noun.next
+    if name.type == "Location" and not is_question(noun.sentence):
+        yield from claims(talk.owners(noun), "COMES_FROM", [talk.party(name)])
+
+
+def _district(noun: Word, talk: Conversation) -> Iterator[Claim]:
+    """As in "Kreuzberg is a district of Berlin"."""
+    name, verb = noun.next.next, copula_of(noun)
+    if noun.next.lower in ("of", "in") and name.type == "Location" and verb and is_asserted(verb):
+        for place in talk.subjects(verb):
+            if verb.lemma == "be" and place.can_be("Location"):
+                place.type, place.is_sure = "Location", True
+                yield from claims([place], "LOCATED_IN", [talk.party(name)])
+
+
 def _time_spent(duration: Word, talk: Conversation) -> Iterator[Claim]:
     """As in "I spent three years at Acme" and "After five years at Acme, I ..."."""
     found = next(complements(duration), None)
@@ -121,6 +161,11 @@ def _described_as(noun: Word, relation: str, talk: Conversation) -> Iterator[Cla
     when = noun_timing(noun, bearers, talk)
     if when and noun.lemma.startswith(("grad", "alum")):
         when = Timing(ended=True)
+    if relation == "COMES_FROM":
+        names = [name for name in names if name.type == "Location"]
+    if relation == "STUDIED_AT":
+        # "A student of Linnaeus" names a teacher.
+        names = [name for name in names if name.type != "Person" or noun.next.lower != "of"]
     if relation == "LIVES_IN":
         names = [name for name in names if name.type != "Company" or not name.is_sure]
     yield from claims(bearers.parties, relation, [talk.party(name) for name in names], when)
@@ -132,7 +177,7 @@ def _degree(noun: Word, talk: Conversation) -> Iterator[Claim]:
     verb = next((word for word in noun.before() if word.is_verb), None)
     if (
         verb
-        and verb.lemma in words("receive earn get hold complete obtain have finish do")
+        and verb.lemma in words("receive earn get hold complete obtain have finish do pursue")
         and is_asserted(verb)
     ):
         for preposition, names in complements(noun):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from epigraph.providers.local_extractor import lexicon
 from epigraph.providers.local_extractor.names import join_names
+from epigraph.providers.local_extractor.skimming import may_matter, needs_parsing
 from epigraph.providers.local_extractor.splitting import split
 from epigraph.providers.local_extractor.times import is_duration
 from epigraph.providers.local_extractor.words import Sentence, Word
@@ -33,6 +34,7 @@ _STAND_INS = {"Person": "John", "Location": "London"}
 _TITLES_ONLY = lexicon.ROLES - lexicon.words("head lead chair coach tutor nurse partner pilot cook")
 # After these, a word that the model has never seen is a name in lower case.
 _BEFORE_NAME = ("at", "joined", "left", "quit")
+_VERBS_TOO = {"work": "work", "works": "work", "live": "live", "lives": "live", "studies": "study"}
 _BEFORE_YEAR = ("in", "on", "since", "from", "to", "until", "till", "between", "and", "of", "for")
 
 
@@ -44,16 +46,19 @@ def parse(
     sentences = [sentence for each in by_text for sentence in each]
     for sentence in sentences:
         _lower_if_shouted(sentence)
+    sentences = list(filter(may_matter, sentences))
     for sentence, doc in _run(model, sentences, ["parser", "attribute_ruler", "lemmatizer"]):
         for word, token in zip(sentence.words, doc, strict=True):
             word.tag, word.type = token.tag_, _TYPES.get(token.ent_type_, "")
-            if token.is_oov and token.is_lower and word.previous.lower in _BEFORE_NAME:
-                word.tag = "NNP" if token.is_alpha else word.tag
+            word.is_unknown = token.is_oov and token.is_alpha
+            if word.is_unknown and token.is_lower and word.previous.lower in _BEFORE_NAME:
+                word.tag = "NNP"
         join_names(sentence, speakers)
     for each in by_text:
         by_end = {word.end: word for sentence in each for word in sentence.words}
         for sentence in each:
             sentence.about = sentence.about and by_end.get(sentence.about.end)
+    sentences = list(filter(needs_parsing, sentences))
     for word in (word for sentence in sentences for word in sentence.words):
         word.form = _stand_in(word)
     for sentence, doc in _run(model, sentences, ["ner"]):
@@ -65,7 +70,22 @@ def parse(
             if token.head.i != token.i:
                 word.head = sentence.words[token.head.i]
                 word.head.children.append(word)
+        for word in sentence.words:
+            _mend_second_verb(word)
     return by_text
+
+
+def _mend_second_verb(word: Word) -> None:
+    """The tagger takes "work" for a noun in "I live in Oslo and work at Acme"."""
+    lemma = _VERBS_TOO.get(word.lower)
+    if not lemma or word.is_verb or word.previous.lower != "and":
+        return
+    first = next((each for each in word.before() if each.is_verb), None)
+    if first and word.previous.previous.is_name and word not in first.ancestors():
+        if word.head:
+            word.head.children.remove(word)
+        word.tag, word.lemma, word.dep, word.head = first.tag, lemma, "conj", first
+        first.children.append(word)
 
 
 def _run(

@@ -5,6 +5,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from epigraph.providers.local_extractor import lexicon
+from epigraph.providers.local_extractor.given_names import has_given_name
 from epigraph.providers.local_extractor.lexicon import words
 from epigraph.providers.local_extractor.words import Word
 
@@ -38,7 +39,9 @@ def _starts_clause(word: Word) -> bool:
     if word.is_verb:
         is_field = word.tag == "VBG" and word.previous.lemma in ("study", "teach", "as")
         return not (is_field or _is_naming(word) or word.dep in ("amod", "compound"))
-    is_new_subject = word.dep in SUBJECT and word.previous.lower in ("and", ",", "-")
+    # The verb is left out in "Tom works at Acme and Ann at Globex".
+    is_gapped = word.is_name and is_someone(word) and word.next.lower in ("at", "for")
+    is_new_subject = (word.dep in SUBJECT or is_gapped) and word.previous.lower in ("and", ",", "-")
     return is_new_subject or word.lower in _CLAUSE_OPENERS
 
 
@@ -46,16 +49,29 @@ def complements(word: Word) -> Iterator[Complement]:
     """The names in the rest of a word's clause, each list with the preposition before it."""
     rest = reach(word)
     taken: set[Word] = set()
+    preposition: str | None = None
     for each in rest:
         if not each.is_name or each in taken or not stands_alone(each):
             continue
         names = [name for name in listed(each) if name in rest]
         taken.update(names)
         opener = _opener(each, rest[0].previous)
-        if opener.index < rest[0].index:
-            yield Complement("", names)
+        if opener.index < rest[0].index or _follows_aside(opener, word):
+            preposition = ""
         elif opener.tag in ("IN", "TO", "RP") and opener.previous.lower not in ("not", "than"):
-            yield Complement(opener.lower, names)
+            is_out_of = (opener.previous.lower, opener.lower) == ("out", "of")
+            preposition = "from" if is_out_of else opener.lower
+        elif not (opener.lower == "and" and opener.previous.kind == "date"):
+            # Otherwise it shares the last one: "at Acme in 2019 and Globex in 2021".
+            preposition = None
+        if preposition is not None:
+            yield Complement(preposition, names)
+
+
+def _follows_aside(comma: Word, verb: Word) -> bool:
+    """As in "married, secondly, Ann"."""
+    is_aside = comma.previous.lower.endswith("ly") and comma.index == verb.index + 3
+    return is_aside and comma.form == verb.next.form == ","
 
 
 def stands_alone(name: Word) -> bool:
@@ -120,7 +136,7 @@ def listed(first: Word) -> list[Word]:
 
 def is_someone(name: Word) -> bool:
     """Whether more than the tagger says that it is a person."""
-    return name.type == "Person" and (name.is_sure or lexicon.has_given_name(name.text))
+    return name.type == "Person" and (name.is_sure or has_given_name(name.text))
 
 
 def phrase_start(noun: Word) -> Word:

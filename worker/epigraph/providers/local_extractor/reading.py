@@ -2,16 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 
-from epigraph.providers.local_extractor import contact_patterns, lexicon
-from epigraph.providers.local_extractor.claims import Claim, claims
+from epigraph.providers.local_extractor import lexicon
+from epigraph.providers.local_extractor.answers import answer_claims
+from epigraph.providers.local_extractor.appositions import is_addressed
+from epigraph.providers.local_extractor.being_patterns import being_claims
+from epigraph.providers.local_extractor.cards import Cards
+from epigraph.providers.local_extractor.claims import Claim
 from epigraph.providers.local_extractor.contact_patterns import contact_claims, introduced
+from epigraph.providers.local_extractor.given_names import PET_NAMES
 from epigraph.providers.local_extractor.kin_patterns import kin_claims
 from epigraph.providers.local_extractor.like_patterns import like_claims
-from epigraph.providers.local_extractor.mood import is_question
+from epigraph.providers.local_extractor.mood import is_question, takes_back
 from epigraph.providers.local_extractor.noun_patterns import noun_claims
-from epigraph.providers.local_extractor.reference import Conversation, Party, is_addressed
+from epigraph.providers.local_extractor.phrases import SUBJECT, stands_alone
+from epigraph.providers.local_extractor.places import known_places
+from epigraph.providers.local_extractor.reference import Conversation, Party
 from epigraph.providers.local_extractor.role_patterns import role_claims
-from epigraph.providers.local_extractor.timing import timing
 from epigraph.providers.local_extractor.verb_patterns import verb_claims
 from epigraph.providers.local_extractor.words import Sentence, Word
 from epigraph.rules.chunking import Chunk
@@ -19,7 +25,15 @@ from epigraph.rules.extraction import ExtractedEntity, ExtractedFact, Extraction
 from epigraph.rules.vocabulary import TYPES, UNKNOWN_TYPE
 
 # Relatives come first, since a pattern that settles a type or a sex helps those after it.
-_PATTERNS = (kin_claims, role_claims, noun_claims, verb_claims, like_claims, contact_claims)
+_PATTERNS = (
+    kin_claims,
+    role_claims,
+    noun_claims,
+    verb_claims,
+    being_claims,
+    like_claims,
+    contact_claims,
+)
 
 
 def read(chunk: Chunk, by_turn: Sequence[Sequence[Sentence]]) -> Extraction:
@@ -30,17 +44,17 @@ def read(chunk: Chunk, by_turn: Sequence[Sequence[Sentence]]) -> Extraction:
     asked: Sentence | None = None
     has_pets = False
     for number, (turn, sentences) in enumerate(zip(chunk.turns, by_turn, strict=True), 1):
+        asker = talk.speaker
         talk.begin_turn(turn.speaker_label, turn.at.date())
         speaker = talk.speaker
-        found = list(_answer(asked, sentences[0], talk)) if asked and sentences else []
-        for sentence in sentences:
-            if speaker is None:
-                _notice_narrator(sentence, talk)
-            found += _claims(sentence, talk)
-            talk.remember(sentence)
-            parties += (talk.party(word) for word in sentence.words if _is_entity(word, talk))
-            asked = sentence if is_question(sentence) else None
-            has_pets |= any(word.lemma in lexicon.PETS for word in sentence.words)
+        found: list[Claim] = []
+        if asked and sentences and asker is not speaker:
+            found += answer_claims(asked, sentences[0], talk, _claims)
+        found += _turn_claims(sentences, talk)
+        asked = sentences[-1] if sentences and is_question(sentences[-1]) else None
+        written = [word for sentence in sentences for word in sentence.words]
+        parties += (talk.party(word) for word in written if _is_entity(word, talk))
+        has_pets |= any(word.lemma in lexicon.PETS for word in written)
         parties += (end for claim in found for end in claim[:3] if isinstance(end, Party))
         facts += _facts(found, number, speaker)
     entities = [
@@ -51,11 +65,33 @@ def read(chunk: Chunk, by_turn: Sequence[Sequence[Sentence]]) -> Extraction:
 
 
 def _type(party: Party, has_pets: bool) -> str:
-    may_be_pet = has_pets and party.type == "Person" and not party.is_sure and " " not in party.name
-    return party.type if party.type in TYPES and not may_be_pet else UNKNOWN_TYPE
+    """A wrong type would keep an entity from its other mentions, and an unknown one does not."""
+    if party.type == "Person":
+        may_be_pet = has_pets or party.name.lower() in PET_NAMES
+        is_trusted = " " in party.name or (party.is_someone and not may_be_pet)
+    elif party.type == "Location":
+        is_trusted = party.name.lower().removesuffix(" city") in known_places()
+    else:
+        is_trusted = party.type == "Event"
+    return party.type if party.type in TYPES and (party.is_sure or is_trusted) else UNKNOWN_TYPE
+
+
+def _turn_claims(sentences: Sequence[Sentence], talk: Conversation) -> Iterator[Claim]:
+    has_speaker, cards = talk.speaker is not None, Cards(talk)
+    by_sentence: list[list[Claim]] = [[]]
+    for sentence in sentences:
+        if not has_speaker:
+            _notice_narrator(sentence, talk)
+        by_sentence.append([*_claims(sentence, talk), *cards.claims(sentence)])
+        if joke := takes_back(sentence):
+            by_sentence[-2 if joke.index <= 2 else -1].clear()
+        talk.remember(sentence)
+    return (claim for found in by_sentence for claim in found)
 
 
 def _claims(sentence: Sentence, talk: Conversation) -> Iterator[Claim]:
+    if not sentence.at(0).dep:
+        return  # It was only skimmed.
     speaker = talk.speaker
     quotes = 0
     for word in sentence.words:
@@ -85,25 +121,6 @@ def _notice_narrator(sentence: Sentence, talk: Conversation) -> None:
         talk.speaker = talk.party(word)
 
 
-def _answer(asked: Sentence, answer: Sentence, talk: Conversation) -> Iterator[Claim]:
-    """As in "Where do you live?" followed by "In Oslo"."""
-    question = {word.lemma for word in asked.words}
-    if not talk.speaker or is_question(answer) or question.isdisjoint(("you", "your")):
-        return
-    value = next((word for word in answer.words[:3] if word.kind != "word"), None)
-    if value is None or any(
-        (word.is_verb and word.lemma != "be") or word.lower == "not" for word in answer.words
-    ):
-        return
-    if value.is_name and "where" in question and not any(word.is_verb for word in answer.words):
-        for verbs, relation in (({"work"}, "WORKS_AT"), ({"live", "base"}, "LIVES_IN")):
-            if question & verbs and not any(word.lower in ("did", "would") for word in asked.words):
-                when = timing(value, "state", talk.said)
-                yield from claims([talk.speaker], relation, [talk.party(value)], when)
-    elif question & contact_patterns.NOUNS.get(value.kind, frozenset()):
-        yield from claims([talk.speaker], contact_patterns.RELATIONS[value.kind], [value.text])
-
-
 def _facts(found: Sequence[Claim], number: int, speaker: Party | None) -> Iterator[ExtractedFact]:
     """One turn's facts. Where two patterns found the same one, that with a date wins."""
     dated = {claim[:3] for claim in found if claim.timing.valid_at or claim.timing.invalid_at}
@@ -121,14 +138,22 @@ def _facts(found: Sequence[Claim], number: int, speaker: Party | None) -> Iterat
 
 
 def _is_entity(word: Word, talk: Conversation) -> bool:
-    """Whether a name in no fact is surely a name, and its type can be trusted."""
+    """Whether a name in no fact is surely a name."""
     if not word.is_name or word.text.islower() or is_addressed(word):
         return False
     party = talk.party(word)
     if party.is_sure or (party.is_someone and (word.index or word.dep == "nsubj")):
         return True
-    if word.index == 0 or word.text.casefold() in lexicon.TOOLS or word.text.isupper():
+    if word.text.casefold() in lexicon.TOOLS | lexicon.RANKS:
         return False
+    # A sentence's first word has its capital anyway, so it must show more.
+    is_odd = word.is_unknown or " " in word.text
+    if word.dep in SUBJECT and word.next.tag in ("VBD", "VBZ") and is_odd:
+        return True
+    if word.index == 0 or word.text.isupper():
+        return False
+    if party.type in ("Company", "") and word.previous.lower in ("at", "with", "from"):
+        return stands_alone(word)
     if party.type == "Event":
         return lexicon.has_word(word.text, lexicon.EVENT_WORDS)
     if party.type == "Location":

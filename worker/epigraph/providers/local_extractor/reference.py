@@ -5,8 +5,13 @@ from dataclasses import dataclass
 from datetime import date
 
 from epigraph.providers.local_extractor import lexicon
+from epigraph.providers.local_extractor.appositions import copula_of, is_addressed, names_after
+from epigraph.providers.local_extractor.given_names import has_given_name, is_womans_name
 from epigraph.providers.local_extractor.lexicon import words
-from epigraph.providers.local_extractor.phrases import SUBJECT, listed, phrase_start, skip_adverbs
+from epigraph.providers.local_extractor.phrases import (
+    SUBJECT,
+    skip_adverbs,
+)
 from epigraph.providers.local_extractor.words import Sentence, Word
 
 FIRST_PERSON = words("i me my myself we us our")
@@ -27,7 +32,7 @@ class Party:
 
     @property
     def is_someone(self) -> bool:
-        return self.type == "Person" and (self.is_sure or lexicon.has_given_name(self.name))
+        return self.type == "Person" and (self.is_sure or has_given_name(self.name))
 
     def can_be(self, wanted: str) -> bool:
         return self.type == wanted or not self.is_sure
@@ -39,6 +44,8 @@ class Conversation:
     def __init__(self, speakers: Sequence[str]) -> None:
         self.speakers = [Party(name, "Person", is_sure=True, is_speaker=True) for name in speakers]
         self.speaker: Party | None = None
+        # Who "you" is, where an answer has shown it.
+        self.listener: Party | None = None
         self.said = date.min
         # Whose relative or pet this turn last spoke of without a name, and by what noun.
         self.unnamed: tuple[list[Party], Word] | None = None
@@ -108,6 +115,8 @@ class Conversation:
         if word.lower in FIRST_PERSON:
             return [self.speaker] if self.speaker else []
         if word.lower in ("you", "your"):
+            if self.listener:
+                return [self.listener]
             others = [party for party in self.speakers if party is not self.speaker]
             return others if self.speaker and len(others) == 1 else []
         if word.lower in _THIRD_PERSON:
@@ -146,7 +155,10 @@ class Conversation:
         stated = verb.with_dep(*SUBJECT)
         before = skip_adverbs(verb.previous, -1)
         # The parser takes the opening of "Big news, joined Acme" for its subject.
-        if stated and not (stated[-1].is_noun and stated[-1].next is before and before.form == ","):
+        is_opening = stated and stated[-1].is_noun and stated[-1].next is before
+        if stated and not (
+            is_opening and before.form == "," and stated[-1].lemma not in lexicon.KIN
+        ):
             return [party for word in _with_conjuncts(stated[-1]) for party in self.meant_by(word)]
         if before.lower in ("i", "we", "he", "she"):
             return self.meant_by(before)
@@ -215,7 +227,8 @@ class Conversation:
         for party in reversed(before if is_continued else before + here):
             if party is None:
                 return []
-            if party is not self.speaker and party.is_female in (None, is_female):
+            known = is_womans_name(party.name) if party.is_female is None else party.is_female
+            if party is not self.speaker and known in (None, is_female):
                 party.is_female = is_female
                 return [party]
         return []
@@ -245,54 +258,6 @@ class Conversation:
         return found
 
 
-def names_after(noun: Word) -> list[Word]:
-    """The names in "my wife Casey", "my sons, Al and Bo" and "a dog named Rex"."""
-    word = noun.next
-    if word.form in ",:-–" and noun.lemma in lexicon.KIN | lexicon.PETS | lexicon.TITLES:
-        word = word.next
-    if word.lower in ("named", "called"):
-        word = word.next
-    if word.form == '"':
-        word = word.next
-    if noun.lemma in lexicon.KIN:
-        word = _past_role(word)
-    if not word.is_name or word.next.tag == "POS":
-        return []
-    opens_clause = noun.next.form == "," and word.dep in SUBJECT and noun.dep not in SUBJECT
-    is_told = phrase_start(noun).previous.lemma in ("tell", "ask", "remind")
-    if word.next.is_verb and (opens_clause or is_told):
-        return []
-    return listed(word) if noun.tag == "NNS" else [word]
-
-
-def _past_role(first: Word) -> Word:
-    """The name in "the noted historian Ann Lee", or else the word that was given."""
-    name = next((word for word in first.after()[:4] if word.is_name), None)
-    is_role = name and name.previous.lemma in lexicon.ROLES
-    return name if name and is_role and phrase_start(name.previous).index <= first.index else first
-
-
-def copula_of(noun: Word) -> Word | None:
-    """The verb of "is a nurse", "became a writer and editor" or "serves as head"."""
-    while noun.dep in ("conj", "appos") and noun.head and noun.head.is_noun:
-        noun = noun.head
-    head = noun.head
-    if head and noun.dep in ("attr", "oprd"):
-        return head
-    if head and head.lower == "as" and head.head and head.head.is_verb:
-        return head.head
-    return None
-
-
-def is_addressed(name: Word) -> bool:
-    """Spoken to, and not about: "Thanks, Mel!"."""
-    if name.previous.lower in lexicon.NEVER_NAMES - {"i"}:
-        return True
-    ends_phrase = not name.next or name.next.form[0] in ".!?,-"
-    is_set_off = name.previous.form == "," and name.dep not in ("appos", "conj", *SUBJECT)
-    return ends_phrase and (is_set_off or (not name.previous and name.dep not in SUBJECT))
-
-
 def _is_subject(word: Word) -> bool:
     if word.dep == "appos" and word.head:
         word = word.head
@@ -308,4 +273,9 @@ def _with_conjuncts(word: Word) -> list[Word]:
     for each in found:
         found += each.with_dep("conj")
         found += [more for name in each.with_dep("appos") for more in name.with_dep("conj")]
+    # The parser takes "My friend Al and I moved" for two clauses.
+    other = word.previous.previous
+    is_pair = word.lower == "i" and word.previous.lower == "and" and other.is_name
+    if is_pair and other not in found and not any(each.is_verb for each in other.before()):
+        found.append(other)
     return found

@@ -24,13 +24,18 @@ from epigraph.providers.local_extractor.timing import Timing
 from epigraph.providers.local_extractor.words import Word
 
 _NO_TITLE = words("member employee")
-_VAGUE_ALONE = words("worker fellow partner head lead leader owner")
+_VAGUE_ALONE = words("worker fellow partner head lead leader owner player")
+# "A terrible cook" need not cook for a living.
+_JUDGEMENTS = words(
+    """good great bad terrible awful better best worst decent avid keen amateur big amazing
+    inspiring talented"""
+)
 
 
 def role_claims(word: Word, talk: Conversation) -> Iterator[Claim]:
     noun = word.lemma.removeprefix("ex-")
     is_praise = noun == "leader" and word.next.lower == "in"
-    if noun not in lexicon.ROLES or not is_head_noun(word) or is_praise:
+    if not (noun in lexicon.ROLES or _follows_work_as(word)) or not is_head_noun(word) or is_praise:
         return
     owners = talk.owners(word)
     # "My dentist" tells of no job, but "our new designer" does.
@@ -44,12 +49,22 @@ def role_claims(word: Word, talk: Conversation) -> Iterator[Claim]:
     if not bearers.parties and employers:
         bearers = _name_after_employer(word, talk)
     when = noun_timing(word, bearers, talk)
-    if noun in lexicon.FOUNDER_ROLES:
+    if noun in lexicon.FOUNDER_ROLES or (noun, word.previous.lower) == ("member", "founding"):
         yield from claims(bearers.parties, "FOUNDED", employers, when and Timing())
     relation = "MEMBER_OF" if noun in lexicon.MEMBER_ROLES else "WORKS_AT"
     yield from claims(bearers.parties, relation, employers, when)
-    if noun not in _NO_TITLE and (employers or (bearers.verb and noun not in _VAGUE_ALONE)):
-        yield from claims(bearers.parties, "HAS_ROLE", [_role_text(word)], when)
+    is_vague = noun in _VAGUE_ALONE or word.previous.lower in _JUDGEMENTS
+    if noun not in _NO_TITLE and (employers or (bearers.verb and not is_vague)):
+        yield from claims(bearers.parties, "HAS_ROLE", [role_text(word)], when)
+
+
+def _follows_work_as(noun: Word) -> bool:
+    if not noun.is_noun:
+        return False
+    first = phrase_start(noun)
+    is_after_as = first.lower in ("a", "an") and first.previous.lower == "as"
+    is_idiom = noun.lemma in ("team", "group", "unit", "pair", "couple", "family", "result")
+    return is_after_as and first.previous.previous.lemma == "work" and not is_idiom
 
 
 def _name_after_employer(role: Word, talk: Conversation) -> Bearers:
@@ -94,7 +109,10 @@ def _names_after_role(role: Word, talk: Conversation) -> list[Word]:
             is_close = first.index - role.index <= 3
             fits = party.type in ("Company", "") or (is_close and may_be_firm)
         else:
-            is_linked = preposition in ("in", "from", "to", "on")
+            # In "joins us as designer from Acme" that is the job before.
+            is_linked = preposition in ("in", "to", "on") or (
+                preposition == "from" and not any(word.lower == "as" for word in role.before())
+            )
             fits = is_linked and party.type == "Company" and not names
         if fits and not _is_field(party):
             names += [first, *(name for name in others if name.type != "Location")]
@@ -118,7 +136,7 @@ def _is_field(party: Party) -> bool:
     return parts[-1] in lexicon.FIELDS and (not party.is_sure or lexicon.RANKS.issuperset(parts))
 
 
-def _role_text(role: Word) -> str:
+def role_text(role: Word) -> str:
     first = last = role
     while first.previous.lower not in lexicon.FORMER and (
         first.previous.lower in lexicon.RANKS

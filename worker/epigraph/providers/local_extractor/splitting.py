@@ -47,11 +47,14 @@ _SPELLED_OUT = {
     "gonna": ("going", "to"),
     "wanna": ("want", "to"),
     "@": ("at",),
+    **dict.fromkeys("|•·", (",",)),
     **{f"{verb}nt": (verb, "not") for verb in words("do does did is are was have has would")},
 }
+_FILLERS = words("lol lmao haha hahaha tbh btw fyi rn")
 _OPENERS = words("he she they we i it his her my our the in")
 QUESTION_WORDS = words("what where who when why how which")
 AUXILIARIES = words("do does did is are was were am have has can could will would should")
+_ASKING = QUESTION_WORDS | AUXILIARIES | {"you"}
 
 
 def split(text: str) -> list[Sentence]:
@@ -90,8 +93,11 @@ def _words(text: str) -> Iterator[Word]:
         # Emoji and markup say nothing here, and they upset the parser.
         is_symbol = len(form) == 1 and not form.isalnum() and form not in "\n.,;:!?()[]\"'&@/-–—"
         is_symbol |= form == "@" and plain[end : end + 1].isalpha()
-        if is_symbol or len(form) > _MAX_WORD_LENGTH:
+        is_filler = form.lower() in _FILLERS and plain[max(start - 2, 0) : start][:1].isalnum()
+        if (is_symbol and form not in _SPELLED_OUT) or is_filler or len(form) > _MAX_WORD_LENGTH:
             continue
+        if form == "n" and plain[start - 1 : end + 1] == " n ":
+            form = "and"
         for each in _SPELLED_OUT.get(form.lower(), (form,)):
             yield Word(text[start:end], start, end, each, kind)
 
@@ -119,8 +125,6 @@ def _apart_from_question(run: list[Word]) -> list[list[Word]]:
     """Cuts "I live in Oslo, do you?" in two, so that the first part is no question."""
     if run and "?" in run[-1].form:
         for index, word in enumerate(run[:-1]):
-            if word.form in ",-–—" and run[index + 1].lower in QUESTION_WORDS | AUXILIARIES | {
-                "you"
-            }:
+            if word.form in ",-–—" and run[index + 1].lower in _ASKING:
                 return [run[:index], run[index + 1 :]]
     return [run]

@@ -27,19 +27,35 @@ DATE = rf"""(?i:(?:
     {_YEAR}-\d\d-\d\d | \d\d?[/.]\d\d?[/.]{_YEAR}
     | {_DAY}\s(?:of\s)?{_MONTH}(?:,?\s{_YEAR})? | {_MONTH}\s(?:the\s)?{_DAY}\b(?:,?\s{_YEAR})?
     | (?:{_MONTH}|{_SEASON}|early|late),?\s(?:of\s)?(?:{_YEAR}|(?:last|this|next)\syear)
+    | mid[ -]{_YEAR} | {_MONTH}\s'\d\d | (?<=\bin\s)'\d\d
+    | the\sday\s(?:before\syesterday|after\stomorrow) | a\syear\sand\sa\shalf\sago
+    | (?:last|next)\s(?:mon|tues?|wed|thur?s?|fri|sat|sun)
     | (?:last|next|this(?:\spast)?)\s
       (?:{_MONTH}|{_WEEKDAY}|{_SEASON}|weekend|week|month|year|night|morning)
     | (?<=\bof\s)the\s(?:week|month|year)
-    | {_AMOUNT}(?:\s(?:ago|back))? | yesterday | today | tomorrow | {_WEEKDAY}
+    | {_AMOUNT}(?![ -]old\b)(?:\s(?:ago|back))? | yesterday | today | tomorrow | {_WEEKDAY}
     | (?:{_AFTER_PREPOSITION}){_MONTH} | {_YEAR}(?![ .-]?\d{{3}}\b|[ .]\d{{4}})
     )\b)"""
 
-_DAYS_FROM_NOW = {"yesterday": -1, "last night": -1, "today": 0, "this morning": 0, "tomorrow": 1}
+_DAYS_FROM_NOW = {
+    "the day before yesterday": -2,
+    "yesterday": -1,
+    "last night": -1,
+    "today": 0,
+    "this morning": 0,
+    "tomorrow": 1,
+    "the day after tomorrow": 2,
+}
 _STEPS = {"last": -1, "this": 0, "next": 1}
 
 
+def _plain(written: str) -> str:
+    """A pattern that ignores case also takes the Turkish i's and the long s."""
+    return " ".join(re.sub("(?i)i", "i", written).casefold().split())
+
+
 def is_duration(written: str) -> bool:
-    return re.fullmatch(_AMOUNT, " ".join(written.lower().split())) is not None
+    return re.fullmatch(_AMOUNT, _plain(written)) is not None
 
 
 def has_year(written: str) -> bool:
@@ -48,11 +64,14 @@ def has_year(written: str) -> bool:
 
 def read_date(written: str, said: date, is_future: bool) -> str | None:
     """`2021`, `2021-03` or `2021-03-09`. With no year, the nearest one on the side of the tense."""
-    text = " ".join(written.lower().split()).replace("this past", "last")
-    text = re.sub("^the ", "this ", text)
+    text = _plain(written).replace("this past", "last")
+    text = re.sub("^the (?!day)", "this ", text)
+    text = re.sub(r"['’‘`](\d\d)$", lambda short: _full_year(int(short[1]), said), text)
     try:
         if text in _DAYS_FROM_NOW:
             return (said + timedelta(_DAYS_FROM_NOW[text])).isoformat()
+        if "half" in text:
+            return _shifted(said, "month", -18)[:4]
         if re.match(_AMOUNT, text):
             return _counted(text, said, is_future and is_duration(text))
         if re.fullmatch(r"[\d/.-]{5,}", text):
@@ -60,7 +79,7 @@ def read_date(written: str, said: date, is_future: bool) -> str | None:
         step = _STEPS.get(text.split()[0])
         if step:
             is_future = step > 0
-        if weekday := re.search(_WEEKDAY, text):
+        if weekday := re.search(rf"\b(?!month)(?:{_WEEKDAYS.replace(' ', '|')})", text):
             return _weekday(weekday[0], said, is_future, bool(step))
         if re.search(_MONTH, text) or has_year(text):
             return _calendar(text, said, is_future, bool(step))
@@ -72,6 +91,12 @@ def read_date(written: str, said: date, is_future: bool) -> str | None:
         return _season(unit, said, step)
     except (ValueError, OverflowError):  # 31 February, or a year that cannot be.
         return None
+
+
+def _full_year(short: int, said: date) -> str:
+    """The latest year with these last digits that is at most ten years ahead."""
+    latest = said.year + 10
+    return str(latest - (latest - short) % 100)
 
 
 def _counted(text: str, said: date, is_future: bool) -> str | None:

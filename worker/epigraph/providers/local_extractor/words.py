@@ -18,6 +18,8 @@ class Word:
     # A name's entity type as far as it is known, and whether more than the tagger says so.
     type: str = ""
     is_sure: bool = False
+    # The model has never seen it, so the tagger's type for it is a blind guess.
+    is_unknown: bool = False
     tag: str = ""
     lemma: str = ""
     dep: str = ""
@@ -78,6 +80,8 @@ class Sentence:
     source: str
     # For words in brackets: the word that they follow.
     about: Word | None = None
+    # For a question that the next speaker answered with yes or no.
+    is_answered: bool = False
 
     def number(self) -> None:
         for index, word in enumerate(self.words):
