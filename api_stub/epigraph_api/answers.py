@@ -11,6 +11,7 @@ from typing import Any
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.routing import Match
 
 from epigraph.errors import Conflict, InvalidInput, Misconfigured, NotFound, Unavailable
 from epigraph.operations.plain_data import as_data
@@ -20,6 +21,7 @@ from epigraph.rules.validation import field_path
 log = logging.getLogger("epigraph")
 
 RETRY_SOON = {"Retry-After": "5"}
+_METHODS = ("GET", "POST", "PATCH", "DELETE")
 _CODES = {
     400: "bad_request",
     401: "unauthorized",
@@ -84,7 +86,16 @@ def refusal(error: Exception) -> Response:
 
 
 async def on_error(request: Request, error: Exception) -> Response:
-    return refusal(error)
+    response = refusal(error)
+    if response.status_code == 405:
+        # Starlette names the methods of only the first route with this path.
+        response.headers["Allow"] = ", ".join(m for m in _METHODS if _is_routed(request, m))
+    return response
+
+
+def _is_routed(request: Request, method: str) -> bool:
+    scope = {**request.scope, "method": method}
+    return any(route.matches(scope)[0] is Match.FULL for route in request.app.routes)
 
 
 def _error(

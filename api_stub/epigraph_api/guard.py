@@ -47,7 +47,9 @@ class Guard:
 
         try:
             await self._check_caller(scope)
-            if scope["method"] not in _READING_METHODS:
+            if scope["method"] in _READING_METHODS:
+                scope["query_string"] = _without_blanks(scope["query_string"])
+            else:
                 receive = await _with_body_read(scope, receive)
             await self._app(scope, receive, send_safely)
         except ClientDisconnect:
@@ -68,6 +70,12 @@ class Guard:
         if caller.access == "read" and not only_reads:
             raise HTTPException(403, "the key may only read")
         scope.setdefault("state", {})["caller"] = caller
+
+
+def _without_blanks(query: bytes) -> bytes:
+    """A form sends `limit=` for a field left empty. An empty search is the route's to answer."""
+    pairs = query.split(b"&")
+    return b"&".join(pair for pair in pairs if pair.partition(b"=")[2] or pair == b"q=")
 
 
 async def _with_body_read(scope: Scope, receive: Receive) -> Receive:

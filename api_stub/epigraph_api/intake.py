@@ -9,7 +9,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from epigraph.errors import InvalidInput, Unavailable
-from epigraph.operations.accept import accept
+from epigraph.operations.accept import accept, in_list
 from epigraph.operations.admission import live_backlog
 from epigraph.storage.episodes import Receipt
 from epigraph.storage.store import Store
@@ -41,8 +41,17 @@ class Intake:
         elif not isinstance(given := _parse(body), list):
             return await self._singles.submit(domain, given)
         if isinstance(given, list):
-            return await run_in_threadpool(self._accept, domain, given)
+            return await run_in_threadpool(self._accept_list, domain, given)
         return (await run_in_threadpool(self._accept, domain, [given]))[0]
+
+    def _accept_list(self, domain: str, payloads: list[object]) -> list[Receipt]:
+        try:
+            return self._accept(domain, payloads)
+        except InvalidInput as error:
+            # `accept` numbers the episodes only where there are several.
+            if len(payloads) == 1 and error.field != "domain":
+                raise in_list(error, 0) from None
+            raise
 
     def _accept_together(self, domain: str, payloads: list[object]) -> list[Receipt | Exception]:
         try:

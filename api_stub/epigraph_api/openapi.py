@@ -6,6 +6,7 @@ from typing import Any
 from fastapi import FastAPI
 
 from epigraph.rules.episode import Episode
+from epigraph.storage.ledger import Spending
 from epigraph_api.guard import HEALTH_PATHS
 
 EPISODE = {"$ref": "#/components/schemas/Episode"}
@@ -24,6 +25,12 @@ def complete(app: FastAPI) -> None:
     def document() -> dict[str, Any]:
         found = generate()
         found["components"]["schemas"] |= _episode_schemas()
+        # Pydantic takes a named tuple for an array.
+        found["components"]["schemas"]["Spending"] = {
+            "type": "object",
+            "properties": {name: {"type": "integer"} for name in Spending._fields},
+            "required": list(Spending._fields),
+        }
         found["components"]["securitySchemes"] = {
             "key": {
                 "type": "http",

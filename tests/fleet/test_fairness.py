@@ -9,6 +9,11 @@ from tests.support import workload
 from tests.support.waiting import until
 
 
+def calls_for(memory, provider):
+    """Calls that an earlier test's import had already begun are not counted."""
+    return sum(f"{memory.domain}." in call.text for call in provider.chat_calls)
+
+
 @pytest.fixture
 def backfill(memory, provider, tmp_path):
     """An import of 600 episodes, on a provider that takes its time until it is hurried."""
@@ -19,9 +24,10 @@ def backfill(memory, provider, tmp_path):
 
     provider.intercept = dawdle
     file = tmp_path / "backfill.jsonl"
-    file.write_text("\n".join(json.dumps({"content": f"Day {day}."}) for day in range(600)))
+    days = ({"content": f"Day {day} in {memory.domain}."} for day in range(600))
+    file.write_text("\n".join(map(json.dumps, days)))
     import_id = memory.json("ingest", file, "--no-wait")["import"]
-    until(lambda: provider.chat_calls)
+    until(lambda: calls_for(memory, provider))
     yield import_id, hurried
     memory.cli("imports", "cancel", import_id)
     hurried.set()
@@ -49,11 +55,11 @@ def test_an_import_is_paused_and_resumed(memory, provider, backfill):
 
     paused = memory.json("imports", "show", import_id)
     assert paused["paused"] > 300
-    assert paused["usage"]["calls"] == len(provider.chat_calls) <= 600 - paused["paused"] + 20
+    assert paused["usage"]["calls"] == calls_for(memory, provider) <= 600 - paused["paused"] + 20
     assert "paused" in memory.cli("status").stdout
     resumed = memory.json("imports", "resume", import_id, "--wait")
     assert (resumed["state"], resumed["episodes"]["done"]) == ("done", 600)
-    assert len(provider.chat_calls) == 600
+    assert calls_for(memory, provider) == 600
 
 
 def test_a_cancelled_import_leaves_the_queue(memory, backfill):

@@ -90,7 +90,7 @@ def test_keys_dates_and_tags_are_respelt(tmp_path):
         "occurredAt": "March 4, 2024 10:00 PM",
         "Tags": "team; #news",
         "Messages": [{"Speaker": {"Name": "Dana"}, "TEXT": "Hi", "To": "Sam", "At": "4/3/2024"}],
-        "facts": [{"source": "a", "relation": "r", "target": "b", "Valid At": "Feb 2024"}],
+        "facts": [{"source": "a", "relation": "r", "target": "b", "Valid At": "2024/02"}],
     }
     path = save(tmp_path / "a.jsonl", lines(written, {"content": "b", "occurred_at": "25/3/2024"}))
     assert read_clean(path).episodes[0] == {

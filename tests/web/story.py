@@ -1,4 +1,4 @@
-"""A few invented people, with namesakes among them. The facts are supplied, so no model is called."""
+"""A small story that the tests of the console and the routes share."""
 
 DANA = {"name": "Dana Whitfield", "email": "dana@example.com"}
 OTHER_DANA = {"name": "Dana Whitfield", "email": "d.whitfield@norvale.example"}

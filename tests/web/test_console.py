@@ -94,7 +94,8 @@ def test_candidates_are_decided_by_key(page, visit, story):
     expect(sides).to_contain_text("glaze room")
     press(page, "d", "Deferred: Sam")
     press(page, "a", "Merged: Dana")
-    assert statuses() == ["merged", "deferred"]
+    assert statuses() == ["deferred"]
+    assert len(story.json("facts", "Dana Whitfield")["entities"]) == 1
     expect(sides).to_contain_text("Nothing is pending.")
     press(page, "u", "Set apart: Dana")
     assert len(story.json("facts", "Dana Whitfield")["entities"]) == 2

@@ -89,7 +89,7 @@ def show(
     domain: DomainOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show an episode, its versions, and the entities and facts that it produced."""
+    """Show an episode, its versions and what it produced."""
     from epigraph.operations.browse import show_episode
 
     with open_store() as store:
@@ -145,7 +145,7 @@ def entity(
     domain: DomainOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show an entity with its aliases, its timeline and its neighbours."""
+    """Show an entity's aliases, timeline and neighbours."""
     from epigraph.operations import profiles
 
     with open_store() as store:

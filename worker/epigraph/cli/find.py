@@ -63,7 +63,7 @@ def search(
     domain: DomainOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Find episodes, facts and entities by their words, their meaning and the graph."""
+    """Find episodes, facts and entities. It goes by words, meaning and the graph."""
     text = _query_text(ctx, query)
     from epigraph.operations import search as searching
 
@@ -115,7 +115,7 @@ def context(
     domain: DomainOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Print the best facts and quotes for a question, ready for a prompt."""
+    """Print the best facts and quotes for a prompt."""
     text = _query_text(ctx, question)
     from epigraph.operations.context import context_for
     from epigraph.operations.filters import Filters

@@ -37,7 +37,7 @@ def beat(domain: DomainOption = None, as_json: JsonOption = False) -> None:
 
 
 def health(domain: DomainOption = None, as_json: JsonOption = False) -> None:
-    """Exit 0 if this machine's workers are alive and getting on with their work."""
+    """Check this machine's workers. Exits 0 if they are alive and making progress."""
     from epigraph.operations.health import check_workers
 
     with open_store() as store:
@@ -50,7 +50,7 @@ def health(domain: DomainOption = None, as_json: JsonOption = False) -> None:
 
 
 def metrics(domain: DomainOption = None, as_json: JsonOption = False) -> None:
-    """Print the Prometheus metrics, of all domains unless one is named."""
+    """Print the Prometheus metrics. They are of all domains, unless one is named."""
     from epigraph.operations.metrics import render
 
     with open_store() as store:

@@ -46,7 +46,7 @@ class Bar:
         )
         self._task = self._bar.add_task("", total=None)
         self._is_drawn = sys.stderr.isatty()
-        self._printed_at = time.monotonic()
+        self._printed, self._printed_at = "", time.monotonic()
 
     @contextmanager
     def shown(self) -> Iterator["Bar"]:
@@ -58,9 +58,11 @@ class Bar:
 
     def set(self, doing: str, done: int, total: int | None = None) -> None:
         self._bar.update(self._task, description=doing, completed=done, total=total)
-        if not self._is_drawn and time.monotonic() - self._printed_at > _LINE_SECONDS:
-            self._printed_at = time.monotonic()
-            warn(f"{doing}: {done:,}" + ("" if total is None else f" of {total:,}"))
+        line = f"{doing}: {done:,}" + ("" if total is None else f" of {total:,}")
+        is_due = time.monotonic() - self._printed_at > _LINE_SECONDS
+        if not self._is_drawn and is_due and line != self._printed:
+            self._printed, self._printed_at = line, time.monotonic()
+            warn(line)
 
 
 def watch(store: "Store", domain: str, scope: "Scope") -> "Progress":

@@ -38,7 +38,7 @@ def forget(
     domain: DomainOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Forget episodes, and leave the graph as it would be without them.
+    """Forget episodes, as if they had never come.
 
     \b
     SELECTOR is one of:

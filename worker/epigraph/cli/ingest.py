@@ -47,7 +47,7 @@ def ingest(
     domain: DomainOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Take in episodes from files, and wait until they are in the graph."""
+    """Take in episodes from files. It waits until they are in the graph."""
     import sys
 
     from epigraph.cli.ingesting import Run

@@ -44,7 +44,7 @@ def link(
     domain: DomainOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Link two episodes, or refer from one to an episode of another domain."""
+    """Link two episodes. To one in another domain, it makes a reference."""
     from epigraph.operations import links
     from epigraph.rules.links import DEFAULT_TYPE
 
@@ -80,7 +80,7 @@ def unlink(
     domain: DomainOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Remove the links, or the reference, from one episode to another."""
+    """Remove the links or the reference between two episodes."""
     from epigraph.operations import links
 
     with open_store() as store:
@@ -106,7 +106,7 @@ def traverse(
     domain: DomainOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show the episodes that links and references lead to, nearest first."""
+    """Follow links and references, nearest first."""
     from epigraph.operations import traversal
 
     with open_store() as store:

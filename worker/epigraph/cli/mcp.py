@@ -23,7 +23,7 @@ def mcp(
     domain: DomainOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Serve memory to an agent over MCP, on standard input and output."""
+    """Serve memory to an agent over MCP. It speaks on standard input and output."""
     from epigraph.fleet.embedded import working
     from epigraph.mcp_server.server import build_server
 

@@ -48,7 +48,7 @@ def down(domain: DomainOption = None, as_json: JsonOption = False) -> None:
 
 
 def env(domain: DomainOption = None, as_json: JsonOption = False) -> None:
-    """Print DATABASE_URL and REDIS_URL, starting the embedded servers if need be."""
+    """Print DATABASE_URL and REDIS_URL. It starts the embedded servers if need be."""
     with open_store() as store:
         urls = {"DATABASE_URL": store.database_url, "REDIS_URL": store.redis_url}
     if as_json:

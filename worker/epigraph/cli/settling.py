@@ -38,7 +38,7 @@ def sweep(
     domain: DomainOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Settle identity now: merge what is due, and queue likely duplicates for review."""
+    """Settle identity now. It merges what is due, and queues likely duplicates for review."""
     from epigraph.operations import sweep as operations
 
     with open_store() as store:

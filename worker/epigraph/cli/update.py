@@ -103,7 +103,7 @@ def record(
     domain: DomainOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Add a structured record: a topic, its context, the decisions and their rationale."""
+    """Add a structured record. It has a topic, context, decisions and their rationale."""
     from epigraph.cli.following import follow
     from epigraph.operations.records import add_record
 

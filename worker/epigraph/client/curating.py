@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 class Curating(ClientBase):
     def add_record(
         self,
+        /,
         topic: str,
         *,
         context: str | None = None,
@@ -39,7 +40,7 @@ class Curating(ClientBase):
         fields.update(metadata=metadata and dict(metadata), source=source)
         return add_record(self._store, self._domain(domain), fields)
 
-    def update(self, id: str, *, domain: str | None = None, **changes: Any) -> Updated:
+    def update(self, /, id: str, *, domain: str | None = None, **changes: Any) -> Updated:
         """Queues a version in which only these fields differ. None removes a field.
 
         `metadata` changes key by key; every other field, `tags` too, is replaced whole.
@@ -107,13 +108,13 @@ class Curating(ClientBase):
             limit=limit,
         )
 
-    def create_domain(self, name: str, description: str = "", **policy: Any) -> DomainView:
+    def create_domain(self, /, name: str, description: str = "", **policy: Any) -> DomainView:
         """Takes the settings that `change_domain` does. Raises Conflict if it exists."""
         from epigraph.operations.domains import create_domain
 
         return create_domain(self._store, name, description, **policy)
 
-    def change_domain(self, name: str, description: str | None = None, **policy: Any) -> DomainView:
+    def change_domain(self, /, name: str, description: str | None = None, **policy: Any) -> DomainView:
         """Changes only what is given.
 
         The settings are `curated`, `soft_delete`, `retention_days`, `retention_episodes` and

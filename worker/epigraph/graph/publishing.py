@@ -26,11 +26,10 @@ def publish(tx: Transaction, domain: Domain, version_of: Mapping[int, int]) -> N
         WHERE episode_id = ANY(%(ids)s::bigint[]) AND published_at IS NOT NULL""",
         ids=episode_ids,
     )
-    orphans: list[int] = []
     if was_published:
         _retire(change, was_published)
-        # A version that is read again replaces its earlier reading; other versions' are history.
-        orphans = _delete_mentions(tx, was_published, retired_from=version_ids)
+    # A version that is read again replaces its earlier reading; other versions' are history.
+    orphans = _delete_mentions(tx, episode_ids, retired_from=version_ids)
     tx.run(
         """WITH versions AS (
             UPDATE epigraph.episode_versions
@@ -41,15 +40,19 @@ def publish(tx: Transaction, domain: Domain, version_of: Mapping[int, int]) -> N
         ids=episode_ids,
         versions=version_ids,
     )
-    for reference_id, entity_id, is_telling in tx.all(
+    for reference_id, entity_id, is_telling, is_absorbed in tx.all(
         f"""UPDATE epigraph.episode_entity_mentions m SET state = 'live', entity_id = (
             SELECT entity_id FROM epigraph.entity_references WHERE id = m.reference_id)
         WHERE episode_id = ANY(%(ids)s::bigint[]) AND state = 'staged'
-        RETURNING reference_id, entity_id, {_IS_TELLING}""",
+        RETURNING reference_id, entity_id, {_IS_TELLING},
+            (SELECT merged_into IS NOT NULL FROM epigraph.entities WHERE id = m.entity_id)""",
         ids=episode_ids,
     ):
         if entity_id is None or is_telling:
             change.references.add(reference_id)
+        # Context placed all its earlier mentions elsewhere. If this one stays, it is back in view.
+        if is_absorbed:
+            change.entities.add(entity_id)
     change.episodes |= episode_ids
     change.repointed |= episode_ids
     recompute(change)

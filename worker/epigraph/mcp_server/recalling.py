@@ -13,8 +13,7 @@ from epigraph.mcp_server.session import Domain, MemoryId, Result, Time, Tools
 from epigraph.operations.browse import EpisodeView, list_episodes, show_episode
 from epigraph.operations.filters import Filters
 from epigraph.operations.plain_data import as_data
-from epigraph.operations.profiles import _label as mermaid_label
-from epigraph.operations.profiles import entity_profile
+from epigraph.operations.profiles import entity_profile, mermaid_label
 from epigraph.operations.search import search
 from epigraph.operations.traversal import Traversal, traverse
 

@@ -51,9 +51,12 @@ def _check_all(payloads: Sequence[object]) -> list[CheckedEpisode]:
         except InvalidInput as error:
             if len(payloads) == 1:
                 raise
-            field = f"[{index}].{error.field}" if error.field else f"[{index}]"
-            raise InvalidInput(error.reason, field) from None
+            raise in_list(error, index) from None
     return checked
+
+
+def in_list(error: InvalidInput, index: int) -> InvalidInput:
+    return InvalidInput(error.reason, f"[{index}].{error.field}" if error.field else f"[{index}]")
 
 
 def get_episode(store: Store, domain: str, episode_id: str) -> dict[str, Any]:

@@ -41,14 +41,16 @@ class Profile:
 
     def mermaid(self) -> str:
         """A flowchart of the entity and its neighbours. A fact that has an end is dotted."""
-        lines = ["flowchart LR", f'    e{self.id}(["{_label(self.name)}"])']
-        lines += [f'    e{each.id}["{_label(each.name)}"]' for each in self.neighbours]
+        lines = ["flowchart LR", f'    e{self.id}(["{mermaid_label(self.name)}"])']
+        lines += [f'    e{each.id}["{mermaid_label(each.name)}"]' for each in self.neighbours]
         for fact in self.edges:
             target = (
-                f"e{fact.target}" if fact.target else f'v{fact.id}>"{_label(fact.literal or "")}"]'
+                f"e{fact.target}"
+                if fact.target
+                else f'v{fact.id}>"{mermaid_label(fact.literal or "")}"]'
             )
             arrow = "-.->" if fact.holds_until else "-->"
-            lines.append(f'    e{fact.source} {arrow}|"{_label(fact.relation)}"| {target}')
+            lines.append(f'    e{fact.source} {arrow}|"{mermaid_label(fact.relation)}"| {target}')
         return "\n".join(lines)
 
 
@@ -131,7 +133,7 @@ def _walk(
     return depths, list(edges.values()), False
 
 
-def _label(text: str) -> str:
+def mermaid_label(text: str) -> str:
     """Mermaid reads quotes, HTML, Markdown and directives even inside a label."""
     line = " ".join(text.split())
     line = line if len(line) <= _LABEL_LENGTH else f"{line[: _LABEL_LENGTH - 1]}…"

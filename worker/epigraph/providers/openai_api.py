@@ -3,6 +3,7 @@
 import json
 import re
 import time
+import weakref
 from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
@@ -66,13 +67,15 @@ class OpenAIApi:
             raise Suspended("OPENAI_API_KEY holds a character that no key has")
         if url is not None and not _is_web_address(url.strip()):
             raise Suspended("OPENAI_BASE_URL must be an address like http://localhost:11434/v1")
-        return openai.OpenAI(
+        client = openai.OpenAI(
             # The SDK insists on a key, and local servers take any.
             api_key=key or "none",
             base_url=url and url.strip(),
             timeout=self._settings.llm_timeout_seconds,
             max_retries=0,
         )
+        weakref.finalize(self, client.close)
+        return client
 
     def close(self) -> None:
         if client := vars(self).pop("_client", None):

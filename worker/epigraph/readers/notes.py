@@ -68,6 +68,8 @@ def read_note(source: Source, options: ReadOptions) -> Iterator[Record | Problem
     if front_matter:
         episode["metadata"] = front_matter
     calendar = Calendar(options, lambda: [str(episode.get("occurred_at"))])
+    if isinstance(written := episode.get("occurred_at"), str) and written.strip():
+        episode["occurred_at"] = calendar.spell(written, "occurred_at")
     yield Record(source.name, 1, respell(episode, calendar, options))
 
 

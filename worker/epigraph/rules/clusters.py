@@ -129,15 +129,16 @@ class Cluster:
     def is_told_apart_from(self, other: "Cluster") -> bool:
         return _are_opposed(self.sides, other.sides)
 
-    def is_ruled_apart_from(self, other: "Cluster") -> bool:
-        return _are_opposed(self.rulings, other.rulings)
+    def is_ruled_apart_from(self, other: "Cluster", by: set[Hashable] | None = None) -> bool:
+        own = self.rulings if by is None else {each: self.rulings[each] for each in by}
+        return _are_opposed(own, other.rulings)
 
     def is_set_apart_from(self, other: "Cluster") -> bool:
         return self.is_told_apart_from(other) or self.is_ruled_apart_from(other)
 
-    def is_on_the_side_of(self, other: "Cluster") -> bool:
-        """A reviewer saw the two as one, and set something else apart from them."""
-        return not self.rulings.items().isdisjoint(other.rulings.items())
+    def rulings_beside(self, other: "Cluster") -> set[Hashable]:
+        """Those in which a reviewer saw the two as one, and set something else apart from them."""
+        return {decision for decision, _ in self.rulings.items() & other.rulings.items()}
 
     def conflicts_with(self, other: "Cluster") -> bool:
         """By the episodes alone: reviewers' rulings are asked for apart from this."""

@@ -275,7 +275,8 @@ def _camps(equals: list[Cluster]) -> Iterable[list[Cluster]]:
 def _is_torn(each: Cluster, fits: set[Cluster]) -> bool:
     """A fit that a reviewer ruled out still counts: "not that one" does not mean "this one"."""
     allowed = [fit for fit in fits if not each.is_ruled_apart_from(fit)]
-    rivals = allowed if any(map(each.is_on_the_side_of, allowed)) else fits
+    settled = {decision for fit in allowed for decision in each.rulings_beside(fit)}
+    rivals = [fit for fit in fits if not each.is_ruled_apart_from(fit, by=settled)]
     return any(each.is_torn_between(a, b) for a, b in combinations(rivals, 2)) or any(
         a.is_ruled_apart_from(b) for a, b in combinations(allowed, 2)
     )

@@ -13,6 +13,8 @@ from epigraph.storage.database import Transaction, as_json
 
 Stage = Literal["extract", "resolve", "promote", "dedupe", "contradict", "embed", "collide"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
+# The stages after these work on rows that `resolve` stages, so work can begin again only here.
+Start = Literal["extract", "resolve"]
 
 # An episode whose worker was lost this often may be the cause, so a worker runs one at a time.
 SUSPECT_LOSSES = 2
@@ -99,7 +101,7 @@ def enqueue(tx: Transaction, domain_id: int, jobs: Mapping[int, NewJob], is_bulk
     )
 
 
-def rewind(tx: Transaction, episode_ids: Collection[int], stage: Stage, *, is_bulk: bool) -> int:
+def rewind(tx: Transaction, episode_ids: Collection[int], stage: Start, *, is_bulk: bool) -> int:
     """Queues episodes again from `stage`, or from where they are if that is earlier."""
     return tx.run(
         f"""UPDATE epigraph.ledger SET {_FRESH}, queued_at = now(), finished_at = NULL,
@@ -113,7 +115,7 @@ def rewind(tx: Transaction, episode_ids: Collection[int], stage: Stage, *, is_bu
     )
 
 
-def step_back(tx: Transaction, episode_ids: Collection[int], stage: Stage) -> None:
+def step_back(tx: Transaction, episode_ids: Collection[int], stage: Start) -> None:
     """Has episodes that are stopped after `stage` go on from there, when they do go on."""
     stopped = "state IN ('failed', 'paused', 'cancelled') AND stage = ANY(%(later)s)"
     tx.run(
