@@ -8,9 +8,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from itertools import count, islice
 from pathlib import Path
+from typing import NamedTuple
+
+import psutil
 
 from epigraph.embedded import servers
 from tests.support import workload
@@ -19,17 +24,34 @@ _COMMAND = Path(sys.executable).with_name("epigraph")
 _EXAMPLE = Path(__file__).parents[1] / "examples" / "chat.jsonl"
 
 
-def _run(home: Path, *args: object) -> tuple[float, int]:
-    """Its seconds, and its peak memory in MB."""
-    began = time.perf_counter()
-    env = os.environ | {"EPIGRAPH_HOME": str(home)}
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([_COMMAND, *map(str, args)], env=env, **quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise RuntimeError(f"epigraph {args[0]} failed")
-    return time.perf_counter() - began, usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+class Measured(NamedTuple):
+    seconds: float
+    peak_mb: int
+    output: bytes
+
+
+def measured(env: Mapping[str, str], *args: object) -> Measured:
+    """Runs a command with these variables."""
+    with tempfile.TemporaryFile() as errors:
+        line, began = [_COMMAND, *map(str, args)], time.perf_counter()
+        process = subprocess.Popen(
+            line, env=os.environ | env, stdout=subprocess.PIPE, stderr=errors
+        )
+        peak, watched = 0, psutil.Process(process.pid)
+        with ThreadPoolExecutor(1) as pool:
+            # The kernel's own figure would count what this process held when it forked.
+            ended = pool.submit(process.communicate)
+            while not wait([ended], timeout=0.02).done:
+                with suppress(psutil.NoSuchProcess):
+                    peak = max(peak, watched.memory_info().rss)
+        if process.returncode:
+            errors.seek(0)
+            raise RuntimeError(errors.read().decode())
+    return Measured(time.perf_counter() - began, peak >> 20, ended.result()[0])
+
+
+def _run(home: Path, *args: object) -> Measured:
+    return measured({"EPIGRAPH_HOME": str(home)}, *args)
 
 
 def _enqueue(home: Path, name: str, episodes: Iterable[dict]) -> None:
@@ -38,7 +60,7 @@ def _enqueue(home: Path, name: str, episodes: Iterable[dict]) -> None:
         for episode in episodes:
             written += 1
             print(json.dumps(episode), file=lines)
-    seconds, peak = _run(home, "ingest", file, "--no-wait", "--domain", name)
+    seconds, peak, _ = _run(home, "ingest", file, "--no-wait", "--domain", name)
     print(
         f"Enqueued {written:,} episodes ({file.stat().st_size / 1e6:,.0f} MB) in {seconds:.1f} s: "
         f"{written / seconds:,.0f} a second, with a peak of {peak} MB"
@@ -52,9 +74,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="epigraph-bench-") as folder:
         home = Path(folder) / "home"
         try:
-            helps = [_run(home, "--help")[0] for _ in range(9)]
+            helps = [_run(home, "--help").seconds for _ in range(9)]
             print(f"--help: median {statistics.median(helps):.2f} s")
-            first = _run(home, "ingest", _EXAMPLE)[0] + _run(home, "facts", "Dana Whitfield")[0]
+            first = _run(home, "ingest", _EXAMPLE).seconds
+            first += _run(home, "facts", "Dana Whitfield").seconds
             print(f"From a new home to the example's facts: {first:.1f} s")
             _enqueue(home, "short", workload.episodes(100_000))
             text = " ".join(episode["content"] for episode in workload.episodes(100))[:10_000]

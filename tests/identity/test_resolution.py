@@ -117,6 +117,20 @@ def test_a_birth_date_merges_and_an_employer_only_asks(stepped):
     assert [each["confidence"] for each in pending(memory)] == [0.85]
 
 
+@pytest.mark.parametrize(
+    ("a", "b", "entities"),
+    [
+        ("Imogen Marsh", "Imogen Whitfield", ["ab"]),
+        ("Imogen Marsh", "Harriet Marsh", ["a", "b"]),
+        ("Kyle Marsh", "Kylie Marsh", ["a", "b"]),
+        ("Tanaka Hiroshi", "Tanaka Kenji", ["a", "b"]),
+    ],
+)
+def test_a_new_surname_is_one_person_and_twins_are_two(stepped, a, b, entities):
+    same = {"born_on": "1990-05-15", "lives_in": "Tallow"}
+    assert people(both_ways(stepped, person("a", a, **same), person("b", b, **same))) == entities
+
+
 @pytest.mark.parametrize("other", ["Tyler Brant", "Brandt Tyler"])
 def test_typos_and_swapped_names_are_candidates(stepped, other):
     memory = both_ways(stepped, person("a", "Tyler Brandt"), person("b", other))

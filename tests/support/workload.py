@@ -7,22 +7,7 @@ from datetime import date, timedelta
 
 from tests.support.provider import said
 
-_SYLLABLES = (
-    "ba",
-    "ke",
-    "lo",
-    "mi",
-    "nu",
-    "ra",
-    "si",
-    "to",
-    "va",
-    "ze",
-    "dor",
-    "fen",
-    "gal",
-    "hur",
-)
+_SYLLABLES = re.findall(r"\w+", "ba ke lo mi nu ra si to va ze dor fen gal hur")
 _VERBS = {
     "works at": ("WORKS_AT", "Company"),
     "lives in": ("LIVES_IN", "Location"),

@@ -114,7 +114,9 @@ class Curating(ClientBase):
 
         return create_domain(self._store, name, description, **policy)
 
-    def change_domain(self, /, name: str, description: str | None = None, **policy: Any) -> DomainView:
+    def change_domain(
+        self, /, name: str, description: str | None = None, **policy: Any
+    ) -> DomainView:
         """Changes only what is given.
 
         The settings are `curated`, `soft_delete`, `retention_days`, `retention_episodes` and

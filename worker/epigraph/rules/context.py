@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable
 from datetime import timedelta
 from typing import NamedTuple
 
-from epigraph.rules.names import Likeness, Name, compare, formal_names
+from epigraph.rules.given_names import formal_names
+from epigraph.rules.names import Likeness, Name, compare
 
 RELATED_SCORE = 0.3
 SEEN_SCORE = 0.2

@@ -5,11 +5,11 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from nicknames import NickNamer
 from rapidfuzz.distance import OSA
 
+from epigraph.rules.given_names import formal_names, is_given_name
 from epigraph.rules.text import fold
 
 # These go by a given name, which alone does not identify them.
@@ -124,21 +124,6 @@ def _key(words: Iterable[str]) -> str:
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words))
 
 
-@cache
-def _nicknames() -> NickNamer:
-    return NickNamer()
-
-
-@lru_cache(maxsize=20_000)
-def formal_names(given: str) -> frozenset[str]:
-    return frozenset(_nicknames().canonicals_of(given))
-
-
-@lru_cache(maxsize=20_000)
-def _is_known_given_name(word: str) -> bool:
-    return bool(formal_names(word) or _nicknames().nicknames_of(word))
-
-
 def is_typo(a: str, b: str, two_from: int = 8) -> bool:
     """One slip apart; or two, in words of at least `two_from` letters."""
     shorter, longer = sorted((len(a), len(b)))
@@ -171,7 +156,7 @@ def _are_two_names(a: str, b: str) -> bool:
         return False
     if a.rstrip("aeo") == b.rstrip("aeo") and "a" in (a[-1], b[-1]):
         return True
-    return _is_known_given_name(a) and _is_known_given_name(b)
+    return is_given_name(a) and is_given_name(b)
 
 
 def _surnames_fit(a: Name, b: Name) -> bool:
@@ -224,8 +209,8 @@ def differ_in_surname_only(a: Name, b: Name) -> bool:
         and not numbers_differ(a, b)
         and _is_slip(a.given, b.given)
         and a.given not in _WRITTEN_FIRST
-        and any(_is_known_given_name(name.given) for name in (a, b))
-        and not all(_is_known_given_name(name.surname) for name in (a, b))
+        and any(is_given_name(name.given) for name in (a, b))
+        and not all(is_given_name(name.surname) for name in (a, b))
     )
 
 

@@ -6,7 +6,8 @@ from functools import cached_property
 
 from epigraph.rules import identifiers as ids
 from epigraph.rules.dates import parse_period
-from epigraph.rules.names import Name, formal_names, parse_name
+from epigraph.rules.given_names import formal_names
+from epigraph.rules.names import Name, parse_name
 from epigraph.rules.text import digest
 from epigraph.rules.vocabulary import UNKNOWN_TYPE
 

@@ -3,10 +3,11 @@
 from collections.abc import Collection
 
 from epigraph.providers.local_extractor import lexicon
-from epigraph.providers.local_extractor.given_names import given_names, is_womans_name
+from epigraph.providers.local_extractor.given_names import is_womans_name
 from epigraph.providers.local_extractor.lexicon import words
 from epigraph.providers.local_extractor.places import known_places
 from epigraph.providers.local_extractor.words import Sentence, Word
+from epigraph.rules.given_names import given_names
 
 _MAX_NAME_WORDS = 12
 _TYPED = ("Person", "Company", "Location")

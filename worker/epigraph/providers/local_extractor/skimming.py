@@ -1,9 +1,9 @@
 """Which sentences are worth the model's time. Most of a chat names nothing and states nothing."""
 
 from epigraph.providers.local_extractor import lexicon
-from epigraph.providers.local_extractor.given_names import given_names
 from epigraph.providers.local_extractor.lexicon import words
 from epigraph.providers.local_extractor.words import Sentence
+from epigraph.rules.given_names import given_names
 
 # Words that the patterns need even where a sentence has no name: they take a plain value, stand
 # for a person, or ask or answer a question. A new pattern of that kind adds its word here.

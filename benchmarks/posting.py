@@ -1,0 +1,72 @@
+"""How long a POST of one episode takes with 16 clients, while the workers run a backfill."""
+
+import argparse
+import http.client
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlsplit
+
+from benchmarks.model_server import serving
+from benchmarks.throughput import TWO_WORKERS, fleet
+from epigraph.fleet.processes import environment_of
+from epigraph.operations.accept import accept
+from epigraph.operations.status import status
+from tests.support import workload
+
+_CLIENTS = 16
+_BACKFILL = 20_000
+
+
+def post_each(url: str, episodes: list[dict]) -> list[float]:
+    """One client, which posts again as soon as it has its answer."""
+    connection, spans = http.client.HTTPConnection(urlsplit(url).netloc), []
+    for episode in episodes:
+        began = time.perf_counter()
+        connection.request("POST", "/v1/domains/general/episodes", json.dumps(episode).encode())
+        response = connection.getresponse()
+        body = response.read()
+        spans.append((time.perf_counter() - began) * 1000)
+        if response.status != 202:
+            raise RuntimeError(body)
+    connection.close()
+    return spans
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--posts", type=int, default=4000)
+    count = parser.parse_args().posts
+    backfill = workload.episodes(_BACKFILL)
+    live = [each | {"id": f"live-{each['id']}"} for each in workload.episodes(count, seed=2)]
+    command = [sys.executable, "-m", "epigraph", "api", "--port", "0", "--json"]
+    with serving() as model, fleet(model, TWO_WORKERS) as store:
+        env = os.environ | environment_of(store)
+        with subprocess.Popen(command, env=env, stdout=subprocess.PIPE) as api:
+            try:
+                url = json.loads(api.stdout.readline())["url"]
+                for start in range(0, _BACKFILL, 500):
+                    accept(store, "general", backfill[start : start + 500], is_bulk=True)
+                post_each(url, [{"content": "Warm up."}])
+                began = time.perf_counter()
+                with ThreadPoolExecutor(_CLIENTS) as pool:
+                    shares = [live[client::_CLIENTS] for client in range(_CLIENTS)]
+                    spans = [
+                        s for own in pool.map(post_each, [url] * _CLIENTS, shares) for s in own
+                    ]
+                rate = count / (time.perf_counter() - began)
+            finally:
+                api.terminate()
+        print(
+            f"{count:,} posts at {rate:.0f} a second: median {statistics.median(spans):.0f} ms, "
+            f"p95 {statistics.quantiles(spans, n=20)[-1]:.0f} ms. Still on their way afterwards: "
+            f"{status(store, 'general').episodes.unfinished:,} episodes"
+        )
+
+
+if __name__ == "__main__":
+    main()
