@@ -64,7 +64,8 @@ def _row(entity: "EntityView", fact: "FactView") -> tuple[str, ...]:
     subject = "" if fact.source == entity.id else f"{fact.source_name} "
     start = fact.valid_at
     if start is None and fact.holds_from and fact.holds_from != fact.holds_until:
-        start = f"about {fact.holds_from:%Y-%m-%d}"
+        # The start of a fact that is over may only be a guess from its rivals.
+        start = f"{'about' if fact.holds_until else 'by'} {fact.holds_from:%Y-%m-%d}"
     is_future = fact.holds_from is not None and fact.holds_from > datetime.now(UTC)
     more = len(fact.episodes) - _SOURCES_SHOWN
     return (
