@@ -15,8 +15,10 @@ _CROWD = 5000
 
 
 def _name(number: int) -> str:
+    """From 2,744 given names, so that many share one."""
     rng = random.Random(number)
-    return f"{word(rng, 3)} {word(rng, 6)}"
+    surname = "".join(rng.choice("bdfgklmnprstvz") + rng.choice("aeiou") for _ in range(4))
+    return f"{word(rng, 3)} {surname.title()}"
 
 
 def _people(start: int, stop: int) -> Iterator[dict]:

@@ -131,9 +131,20 @@ def test_a_new_surname_is_one_person_and_twins_are_two(stepped, a, b, entities):
     assert people(both_ways(stepped, person("a", a, **same), person("b", b, **same))) == entities
 
 
-@pytest.mark.parametrize("other", ["Tyler Brant", "Brandt Tyler"])
+@pytest.mark.parametrize(
+    "other", ["Tyler Brant", "Brandt Tyler", "Tyler B.", "T. Brandt", "Tyelr Brandt"]
+)
 def test_typos_and_swapped_names_are_candidates(stepped, other):
     memory = both_ways(stepped, person("a", "Tyler Brandt"), person("b", other))
+    assert (people(memory), len(pending(memory))) == (["a", "b"], 1)
+
+
+@pytest.mark.parametrize(
+    "other",
+    ["Alexandra W.", "A. Whitfield", "Alex Whitfield", "Alexandra Hwitfield", "Alexandra Whitfeld"],
+)
+def test_so_are_short_forms_and_typos_of_long_names(stepped, other):
+    memory = both_ways(stepped, person("a", "Alexandra Whitfield"), person("b", other))
     assert (people(memory), len(pending(memory))) == (["a", "b"], 1)
 
 

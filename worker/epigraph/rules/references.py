@@ -11,6 +11,8 @@ from epigraph.rules.names import Name, parse_name
 from epigraph.rules.text import digest
 from epigraph.rules.vocabulary import UNKNOWN_TYPE
 
+_LONG_WORD = 6
+
 
 @dataclass(frozen=True)
 class Reference:
@@ -90,10 +92,12 @@ class Reference:
         """If it has an identifier or a birth date and but one name, what that name may stand for.
 
         It is compared with all who go by one of these, which the second tier does for the rest.
+        So is a given name with an initial.
         """
         name = self.parsed
         is_known = name.is_lone and (self.births or ids.hard(self.identifiers))
-        return {name.given, *formal_names(name.given)} if is_known else set()
+        is_cut = name.is_personal and len(name.words) > 1 and len(name.surname) == 1
+        return {name.given, *formal_names(name.given)} if is_known or is_cut else set()
 
     @property
     def words(self) -> set[str]:
@@ -110,10 +114,13 @@ def _fuzzy_keys(name: Name) -> set[str]:
         number = "".join(filter(str.isdigit, name.key))
         starts = {f"f:{name.key[:5]}<{number}", f"f:{name.words[0]}|{number}"}
         return starts | {f"f:>{name.key[-5:]}{number}"}
-    keys = {f"f:{name.surname} {formal[0]}" for formal in formal_names(name.given)}
+    keys = {f"f:{name.surname} {each[0]}" for each in (name.given, *formal_names(name.given))}
     for whole, other in ((name.given, name.surname), (name.surname, name.given)):
-        if len(whole) > 1:
+        # A slip leaves one end of a word whole. The longer the ends, the fewer strangers meet.
+        if len(whole) > 1 and len(other) <= _LONG_WORD:
             keys |= {f"f:{whole} {other[0]}", f"f:{whole}>{other[-2:]}"}
+        if len(whole) > 1 and len(other) >= _LONG_WORD:
+            keys |= {f"f:{whole} {other[:3]}", f"f:{whole}>{other[-3:]}"}
     return keys
 
 

@@ -28,10 +28,7 @@ class Transaction:
         self.connection = connection
 
     def _execute(self, sql: str, parameters: Mapping[str, Any]) -> CursorResult[*tuple[Any, ...]]:
-        values = {
-            name: sorted(value) if isinstance(value, set | frozenset) else value
-            for name, value in parameters.items()
-        }
+        values = {name: _as_parameter(value) for name, value in parameters.items()}
         return self.connection.exec_driver_sql(sql, values)
 
     def run(self, sql: str, /, **parameters: Any) -> int:
@@ -93,6 +90,14 @@ class Transaction:
             table=f"epigraph.{table}",
             count=count,
         )
+
+
+def _as_parameter(value: object) -> object:
+    items = sorted(value) if isinstance(value, set | frozenset) else value
+    # psycopg looks at each item in turn, which costs more than many a query that takes the ids.
+    if type(items) is list and set(map(type, items)) == {int}:
+        return f"{{{','.join(map(str, items))}}}"
+    return items
 
 
 def as_json(value: object) -> str:
