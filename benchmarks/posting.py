@@ -46,7 +46,9 @@ def main() -> None:
     command = [sys.executable, "-m", "epigraph", "api", "--port", "0", "--json"]
     with serving() as model, fleet(model, TWO_WORKERS) as store:
         env = os.environ | environment_of(store)
-        with subprocess.Popen(command, env=env, stdout=subprocess.PIPE) as api:
+        # Linux shares the CPU out by session, and a service does not share its clients'.
+        started = subprocess.Popen(command, env=env, stdout=subprocess.PIPE, start_new_session=True)
+        with started as api:
             try:
                 url = json.loads(api.stdout.readline())["url"]
                 for start in range(0, _BACKFILL, 500):
