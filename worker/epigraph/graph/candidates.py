@@ -58,8 +58,8 @@ def revise(tx: Transaction, domain_id: int, entity_ids: Collection[int]) -> Revi
     if not entity_ids:
         return Revised([], 0)
     touched = set(entity_ids)
-    leads = _leads(tx, domain_id, touched)
     statuses = _decided(tx, touched)
+    leads = _leads(tx, domain_id, touched, statuses)
     stored = {
         (row.a, row.b): row
         for row in tx.all(
@@ -103,7 +103,9 @@ def _ordered(a: int, b: int) -> EntityPair:
     return (a, b) if a < b else (b, a)
 
 
-def _leads(tx: Transaction, domain_id: int, touched: set[int]) -> dict[EntityPair, Leads]:
+def _leads(
+    tx: Transaction, domain_id: int, touched: set[int], decided: Collection[EntityPair]
+) -> dict[EntityPair, Leads]:
     """The pairs worth comparing. Found from values to their holders, so the cost is linear."""
     owners: dict[tuple[int, int], set[int]] = defaultdict(set)
     for stored in references.of_entities(tx, touched):
@@ -137,7 +139,8 @@ def _leads(tx: Transaction, domain_id: int, touched: set[int]) -> dict[EntityPai
         WHERE a = ANY(%(ids)s::bigint[]) OR b = ANY(%(ids)s::bigint[])""",
         ids=touched,
     ):
-        leads[a, b] = leads.get((a, b), Leads())._replace(has_similar_vector=True)
+        found = leads.get((a, b), Leads(is_by_vector_alone=(a, b) not in decided))
+        leads[a, b] = found._replace(has_similar_vector=True)
     return leads
 
 

@@ -14,10 +14,10 @@ from epigraph.rules.names import Likeness, Name, abbreviates, compare, is_typo, 
 from epigraph.rules.references import conflicting_kinds
 from epigraph.rules.vocabulary import UNKNOWN_TYPE
 
-MIN_VECTOR_SIMILARITY = 0.85
 # A value that more entities than this hold yields no pairs.
 MAX_HOLDERS = 25
 TOLD_APART = "told apart"
+_BY_VECTORS = "similar vectors"
 _SIMILAR_RATIO = 85
 _MAX_NAMES = 20
 
@@ -50,12 +50,17 @@ class Leads(NamedTuple):
     # One is a mention that could mean the other: its context score.
     ambiguity: float | None = None
     has_similar_vector: bool = False
+    # Which vectors meet depends on when each was made, so such a candidate says how it was found.
+    is_by_vector_alone: bool = False
 
 
 def judge(a: Profile, b: Profile, leads: Leads) -> Collision | None:
     if a.type != b.type and UNKNOWN_TYPE not in (a.type, b.type):
         return None
     pairs = list(product(_some(a.names), _some(b.names)))
+    if leads.is_by_vector_alone and all(x.is_lone or y.is_lone for x, y in pairs):
+        # Every Tyler has the same vector. Context places them, and raises its own candidates.
+        return None
     likeness = max((compare(x, y) for x, y in pairs), default=Likeness.VAGUE)
     is_similar = likeness >= Likeness.FITS or any(_are_similar(x, y) for x, y in pairs)
     has_common_part = is_similar or any(_have_common_part(x, y) for x, y in pairs)
@@ -89,10 +94,12 @@ def judge(a: Profile, b: Profile, leads: Leads) -> Collision | None:
         (names_agree and same_home and not is_thing, 0.5, "name and home"),
         (ambiguity is not None, 0.4 + (ambiguity or 0) / 2, "ambiguous mention"),
         (is_thing and names_agree and not conflicts, 0.5, "one name shortens the other"),
-        (leads.has_similar_vector and _may_be_synonyms(pairs, likeness), 0.45, "similar vectors"),
         (is_misspelt, 0.3, "similar names, other birth dates"),
+        (leads.has_similar_vector and _may_be_synonyms(pairs, likeness), 0.45, _BY_VECTORS),
     ):
         if applies:
+            if leads.is_by_vector_alone and reason != _BY_VECTORS:
+                reason += f", and {_BY_VECTORS}"
             matches = sorted({ids.kind_of(each) for each in common})
             for label, holds in (
                 ("name", names_agree),
