@@ -10,6 +10,7 @@ TICK = timedelta(microseconds=1)
 END_OF_TIME = datetime.max.replace(tzinfo=UTC)
 
 _PARTIAL = re.compile(r"(\d{4})(?:-(\d{1,2})(?:-(\d{1,2}))?)?", re.ASCII)
+_PLAIN_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:T[\d:.]+(?:Z|[+-]\d\d:\d\d)?)?", re.ASCII)
 _EPOCH = re.compile(r"\d{9,19}(?:\.\d+)?", re.ASCII)
 # As epoch time, twelve or fourteen such digits would lie before 1977 or after 2570.
 _COMPACT = re.compile(r"((?:19|20)\d{6})(\d{4}|\d{6})", re.ASCII)
@@ -100,6 +101,8 @@ def _read_instant(value: object) -> datetime:
     if isinstance(value, date):
         return datetime(value.year, value.month, value.day, tzinfo=UTC)
     text = str(value).strip()
+    if _PLAIN_ISO.fullmatch(text):
+        return datetime.fromisoformat(text)
     if compact := _COMPACT.fullmatch(text):
         return datetime.fromisoformat(f"{compact[1]}T{compact[2]}")
     if _EPOCH.fullmatch(text):

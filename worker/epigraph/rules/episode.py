@@ -96,7 +96,7 @@ class Message(_Shape):
     speaker: Speaker | None = None
     text: str
     at: Instant = None
-    to: list[Speaker] = Field(default=[], max_length=MAX_ENTITIES)
+    to: list[Speaker] = Field(default_factory=list, max_length=MAX_ENTITIES)
 
     @classmethod
     def _from_other_forms(cls, value: Any) -> Any:
@@ -163,20 +163,20 @@ class Episode(_Shape):
     channel: OptionalName = None
     thread: OptionalName = None
     title: Annotated[str, StringConstraints(max_length=2000)] | None = None
-    tags: list[Name] = Field(default=[], max_length=1000)
+    tags: list[Name] = Field(default_factory=list, max_length=1000)
     path: OptionalName = None
-    metadata: dict[str, Any] = {}
+    metadata: dict[str, Any] = Field(default_factory=dict)
 
     content: str | None = None
-    messages: list[Message] = Field(default=[], max_length=MAX_MESSAGES)
-    entities: list[SuppliedEntity] = Field(default=[], max_length=MAX_ENTITIES)
-    facts: list[SuppliedFact] = Field(default=[], max_length=MAX_FACTS)
+    messages: list[Message] = Field(default_factory=list, max_length=MAX_MESSAGES)
+    entities: list[SuppliedEntity] = Field(default_factory=list, max_length=MAX_ENTITIES)
+    facts: list[SuppliedFact] = Field(default_factory=list, max_length=MAX_FACTS)
 
     topic: str | None = None
     context: str | None = None
     decisions: Annotated[
         list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-    ] = []
+    ] = Field(default_factory=list)
     rationale: str | None = None
 
     @property

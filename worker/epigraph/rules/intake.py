@@ -23,6 +23,7 @@ MAX_DEPTH = 32
 _COUNT_LIMITS = {"messages": MAX_MESSAGES, "entities": MAX_ENTITIES, "facts": MAX_FACTS}
 _BODY_FIELDS = ("content", "messages", "entities", "facts", *RECORD_FIELDS)
 _FIELDS = frozenset(Episode.model_fields)
+_compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +47,7 @@ def check_episode(given: object) -> CheckedEpisode:
         if isinstance(items := given.get(name), list) and len(items) > limit:
             raise InvalidInput(f"has {len(items):,} items; the limit is {limit:,}", name)
     fields = {name: value for name, value in _storable(given, ()).items() if value is not None}
-    size = len(json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode())
+    size = len(_compact(fields).encode())
     if size > MAX_EPISODE_BYTES:
         raise InvalidInput(f"the episode is over the limit of {MAX_EPISODE_BYTES >> 20} MiB")
     for name in sorted(fields.keys() - _FIELDS):
@@ -57,7 +58,8 @@ def check_episode(given: object) -> CheckedEpisode:
         raise InvalidInput(
             "an episode needs content, messages, entities, facts or a record's fields", "content"
         )
-    _check_supplied(episode)
+    if episode.entities:
+        _check_supplied(episode)
     payload_hash = digest({name: value for name, value in fields.items() if name != "id"})
     key = episode.id or payload_hash.replace("-", "")
     return CheckedEpisode(key, episode, fields, payload_hash, size)

@@ -5,14 +5,16 @@ import json
 import re
 import unicodedata
 from typing import Any
-from uuid import UUID
 
 # Postgres stores neither NUL nor half a surrogate pair.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
 
 
 def clean(text: str) -> str:
+    if text.isascii():
+        return text.replace("\x00", "\ufffd")
     return _UNSTORABLE.sub("\ufffd", text)
 
 
@@ -29,5 +31,5 @@ def estimate_tokens(text: str) -> int:
 
 def digest(value: Any) -> str:
     """A 128-bit hash of a JSON value, whatever its key order, spelled as a UUID."""
-    canonical = json.dumps(value, sort_keys=True, separators=(",", ":"))
-    return str(UUID(bytes=hashlib.sha256(canonical.encode()).digest()[:16]))
+    digits = hashlib.sha256(_canonical(value).encode()).hexdigest()
+    return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:32]}"

@@ -101,7 +101,9 @@ def _as_parameter(value: object) -> object:
 
 
 def as_json(value: object) -> str:
-    return json.dumps(value, default=_jsonable, ensure_ascii=False, separators=(",", ":"))
+    return json.dumps(
+        value, default=_jsonable, ensure_ascii=False, separators=(",", ":"), check_circular=False
+    )
 
 
 def _jsonable(value: object) -> str:
