@@ -4,8 +4,10 @@ import pytest
 
 from epigraph.operations.forget import forget
 from epigraph.operations.retrieval import probe, words
+from epigraph.operations.search import Filters, search
 from epigraph.storage import vectors
 from tests.finding.samples import ids, note
+from tests.identity.stepping import person
 from tests.support.provider import Request, refusal
 
 
@@ -96,3 +98,21 @@ def test_one_long_episode_takes_one_place(memory, synonyms):
     long = note("long", "dog dog dog. " * 600 * 110)
     memory.add(long, *(note(f"short-{n}", f"a dog with s{n} too") for n in range(3)))
     assert len(ids(memory, "hound")) == len(ids(memory, '"dog"')) == 4
+
+
+@pytest.mark.parametrize("kind", ["fact", "entity"])
+def test_a_wide_filter_finds_by_meaning_what_a_narrow_one_does(memory, synonyms, monkeypatch, kind):
+    memory.add(
+        person("a", "Ines Marlow", channel="yard", works_at="Dog"),
+        person("b", "Odile Varga", channel="quay", works_at="Dog Works"),
+    )
+
+    def sources():
+        filters = Filters(channel="yard")
+        found = search(memory.store, memory.domain, "hound", kind=kind, filters=filters)
+        return [hit.episodes for hit in found.results]
+
+    narrow = sources()
+    monkeypatch.setattr(probe, "FEW_ROWS", 0)
+    assert sources() == narrow
+    assert {key for keys in narrow for key in keys} == {"a"}

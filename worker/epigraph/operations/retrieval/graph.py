@@ -91,7 +91,7 @@ def find_facts(tx: Transaction, probe: Probe) -> list[Found]:
             SELECT ts_delete(words, tsvector_to_array(f.words)) FROM epigraph.entities
             WHERE id = f.source_id) AS words
         FROM epigraph.relationships f WHERE id = ANY(%(ids)s::bigint[])""",
-        {*search.best(tx, probe.pool, probe.limit), *nearest.ids, *ties},
+        {*search.best(tx, probe.graph_pool, probe.limit), *nearest.ids, *ties},
         "t.id, t.source_id, t.target_id, least(t.holds_from, now()) AS at",
     )
     ends = {row.id: tuple(filter(None, (row.source_id, row.target_id))) for row in rows}
@@ -133,7 +133,7 @@ def find_matching_entities(
     corpus = _corpus(tx, probe, "entities", conditions, "entity", "entity_id")
     search = WordSearch(corpus, probe.terms, named.counts, words.weigh(probe.terms, named.counts))
     is_filtered = corpus.condition != conditions[0]
-    alike = search.best(tx, probe.pool, probe.limit) if is_filtered else named.alike
+    alike = search.best(tx, probe.graph_pool, probe.limit) if is_filtered else named.alike
     nearest = probe.nearest(tx, corpus, "entity")
     ties = {end: fact.score for fact in reversed(facts[:_LEADING]) for end in fact.ends}
     ties |= dict.fromkeys(probe.named, 1.0)
@@ -170,10 +170,10 @@ def _corpus(
     corpus = probe.narrowed(
         tx,
         Corpus(table, " AND ".join([*conditions, has_source]), probe.parameters),
-        f"""SELECT m.id FROM epigraph.episode_versions v, LATERAL (
-            SELECT {column} FROM {mentions} WHERE m.episode_id = v.episode_id AND m.state = 'live'
-            AND {column} + 0 IS NOT NULL OFFSET 0) m (id)
-        WHERE {probe.scope.among_versions} AND {of_source} AND v.is_live""",
+        f"{probe.scope.among_versions} AND {of_source}",
+        f"""LATERAL (SELECT {column} FROM {mentions}
+            WHERE v.is_live AND m.episode_id = v.episode_id AND m.state = 'live'
+            AND {column} + 0 IS NOT NULL OFFSET 0) t (id)""",
     )
     if corpus.ids is None:
         return corpus

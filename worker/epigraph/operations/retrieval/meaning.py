@@ -17,6 +17,8 @@ from epigraph.storage.vectors import Kind, Packed, Space
 
 # Someone is waiting, and words alone are a fair answer.
 _PATIENCE_SECONDS = 10.0
+# For each row that is wanted, how many the index may visit.
+_VISITS_EACH = 10
 
 
 class Nearest(NamedTuple):
@@ -51,13 +53,20 @@ class Meaning:
             # Without an iterative scan, the index stops at its first rows, wanted or not.
             tx.run(
                 f"""SET LOCAL hnsw.iterative_scan = strict_order; SET LOCAL enable_sort = off;
+                SET LOCAL hnsw.max_scan_tuples = {wanted * _VISITS_EACH};
                 SET LOCAL hnsw.ef_search = {min(wanted, 1000)}"""
             )
             rows = self._scan(tx, corpus, kind, source, wanted, is_exact=False)
             tx.run("SET LOCAL enable_sort TO DEFAULT")
             # Even that scan gives up, and one long episode may have all the nearest chunks.
             if len({owner for _, owner, _ in rows}) < needed:
+                if corpus.every_id:
+                    listed = f"ARRAY(SELECT DISTINCT * FROM ({corpus.every_id}) listed)"
+                    source = f"x.{kind}_id = ANY({listed}) AND x.space_id + 0 = {self.space.id}"
                 rows = self._scan(tx, corpus, kind, source, wanted, is_exact=True)
+            elif len(rows) < wanted and corpus.every_id:
+                # The index stopped early: the rest are further than these, not absent.
+                wanted = len(rows)
         background = rows[-1][2] if len(rows) == wanted else MIN_SIMILARITY
         close = [row_id for row_id, _, similarity in rows if similarity > MIN_SIMILARITY]
         # Were all of them alike, none would be above the last.

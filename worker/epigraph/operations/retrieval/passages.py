@@ -63,8 +63,7 @@ class EpisodeSearch:
         if not scope.of_time_or_source:
             return corpus
         where = " AND ".join([scope.among_versions, *scope.of_time_or_source])
-        select = f"SELECT t.id FROM epigraph.episode_versions v, {rows} WHERE {where}"
-        return self._probe.narrowed(self._tx, corpus, select)
+        return self._probe.narrowed(self._tx, corpus, where, rows)
 
     def find(self, facts: list[Found]) -> list[Passage]:
         """Best first."""
@@ -170,13 +169,15 @@ class EpisodeSearch:
         threaded = {each for each in anchors if self._passages[each].match.thread}
         if not threaded:
             return
+        # With `thread =`, Postgres would read from the thread's end, and not from the anchor.
         before, after = (
             f"""ARRAY(SELECT v.id FROM epigraph.episode_versions v
-            WHERE v.domain_id = anchor.domain_id AND v.thread = anchor.thread
+            WHERE v.domain_id = anchor.domain_id AND v.thread {stop} anchor.thread
             AND (v.thread, v.occurred_at, v.episode_id)
                 {side} (anchor.thread, anchor.occurred_at, anchor.episode_id) AND {IS_VISIBLE}
-            ORDER BY v.occurred_at {order}, v.episode_id {order} LIMIT {REACH})"""
-            for side, order in (("<", "DESC"), (">", "ASC"))
+            ORDER BY v.thread {order}, v.occurred_at {order}, v.episode_id {order}
+            LIMIT {REACH})"""
+            for side, stop, order in (("<", ">=", "DESC"), (">", "<=", "ASC"))
         )
         runs = [
             [*reversed(row.before), row.id, *row.after]

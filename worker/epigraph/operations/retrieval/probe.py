@@ -12,9 +12,10 @@ from epigraph.rules.query import Query
 from epigraph.storage.database import AnyRow, Transaction
 from epigraph.storage.vectors import Kind
 
-# Filters that leave no more rows than this have them all scored, with no index of words or vectors.
-FEW_ROWS = 2000
+# Filters that leave no more episodes than this have all scored, with no index of words or vectors.
+FEW_ROWS = 1000
 _POOL = 100
+_GRAPH_POOL = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,11 +27,18 @@ class Probe:
     meaning: Meaning | None = None
     # The names of the entities that the query names, by id.
     named: dict[int, str] = field(default_factory=dict)
+    # By condition: whether it leaves many episodes.
+    _is_wide: dict[str, bool] = field(default_factory=dict)
 
     @property
     def pool(self) -> int:
         """How many candidates each way of searching puts forward."""
         return max(_POOL, self.limit + self.limit // 2)
+
+    @property
+    def graph_pool(self) -> int:
+        """The same for facts and entities, whose neighbours in a thread lend them nothing."""
+        return max(_GRAPH_POOL, self.limit + self.limit // 2)
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -45,16 +53,28 @@ class Probe:
             conditions.append(f"NOT {has.format('%(excluded)s::tsquery')}")
         return conditions
 
-    def narrowed(self, tx: Transaction, corpus: Corpus, select: str) -> Corpus:
-        """The corpus with the ids that `select` gives, if they are few."""
-        ids = tx.column(f"{select} LIMIT {FEW_ROWS + 1}", **corpus.parameters)
-        return replace(corpus, ids=ids) if len(ids) <= FEW_ROWS else corpus
+    def narrowed(self, tx: Transaction, corpus: Corpus, where: str, rows: str) -> Corpus:
+        """The corpus with its ids, if they are few: the `rows` (t) of versions (v) `where`."""
+        select = f"SELECT t.id FROM epigraph.episode_versions v, {rows} WHERE {where}"
+        if where not in self._is_wide:
+            self._is_wide[where] = tx.value(
+                f"""SELECT count(*) > {FEW_ROWS} FROM (
+                    SELECT FROM epigraph.episode_versions v WHERE {where} LIMIT {FEW_ROWS + 1}
+                ) passing""",
+                **corpus.parameters,
+            )
+        if not self._is_wide[where]:
+            ids = tx.column(f"{select} LIMIT {FEW_ROWS * 2 + 1}", **corpus.parameters)
+            if len(ids) <= FEW_ROWS * 2:
+                return replace(corpus, ids=ids)
+        return replace(corpus, every_id=select)
 
     def nearest(self, tx: Transaction, corpus: Corpus, kind: Kind) -> Nearest:
         # A vector cannot tell whether a phrase is there.
         if self.meaning is None or self.terms.required:
             return Nearest([])
-        return self.meaning.nearest(tx, corpus, kind, self.pool, self.limit)
+        wanted = self.pool if kind == "chunk" else self.graph_pool
+        return self.meaning.nearest(tx, corpus, kind, wanted, self.limit)
 
     def measure(
         self,

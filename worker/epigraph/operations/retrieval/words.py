@@ -12,14 +12,15 @@ from epigraph.rules.ranking import LENGTH_PENALTY, rarity
 from epigraph.storage.database import Transaction
 
 # How many rows a search expects to score, and where it stops if its guess was wrong.
-_EXPECTED_ROWS = 1500
-_MAX_ROWS = 4000
+_EXPECTED_ROWS = 800
+_MAX_ROWS = 3000
 _SAMPLE_RUNS = 16
 _RUN_LENGTH = 32
 # What ts_rank gives a word that occurs once. Repeats add up to two thirds of it.
 _RANK_OF_ONE = 0.0607927
 
 # Runs of rows from across the domain. Each stands for the stretch of ids that it begins.
+# With `domain_id =` beside the pairs, Postgres would read each run from the domain's first row.
 _SAMPLE = f"""
 WITH bounds AS MATERIALIZED (
     SELECT min(id) AS lowest, (max(id) - min(id)) / {_SAMPLE_RUNS} + 1 AS step
@@ -30,7 +31,7 @@ FROM bounds, generate_series(0, {_SAMPLE_RUNS - 1}) n, LATERAL (
     SELECT count(*) AS size, max(id) AS last, sum(length(words)) AS length,
         ARRAY[{{counts}}] AS held
     FROM (SELECT id, words || '' AS words FROM epigraph.{{table}}
-        WHERE (domain_id, id) >= (%(domain)s, lowest + n * step) AND domain_id = %(domain)s
+        WHERE (domain_id, id) >= (%(domain)s, lowest + n * step)
         AND (domain_id, id) < (%(domain)s, lowest + (n + 1) * step) AND words IS NOT NULL
         ORDER BY domain_id, id LIMIT {_RUN_LENGTH}) t
 ) run, LATERAL (SELECT CASE WHEN run.size < {_RUN_LENGTH} THEN 1
@@ -49,6 +50,8 @@ class Corpus:
     owner: str = "id"
     # If the filters leave few rows: all of them, and maybe more.
     ids: list[int] | None = None
+    # If they leave many: SQL that selects those ids.
+    every_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,8 +82,10 @@ def count(tx: Transaction, scope: Scope, table: str, terms: Terms) -> Counts:
         return Counts()
     holders = dict(zip(terms.ranked, sample.holders, strict=True))
     # The sample can only tell that a word is common. The rest are counted.
-    sure_from = max(_EXPECTED_ROWS, sample.total / 100)
+    sure_from = max(_EXPECTED_ROWS / 2, sample.total / 200)
     unsure = [term for term in terms.ranked if holders[term] < sure_from]
+    if not unsure:
+        return Counts(sample.total, float(sample.length), holders)
     counted = tx.column(
         f"""SELECT (SELECT count(*) FROM (
             SELECT FROM epigraph.{table} WHERE words @@ query::tsquery LIMIT %(most)s) held)
