@@ -4,11 +4,13 @@ import argparse
 import http.client
 import json
 import os
+import random
 import statistics
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from urllib.parse import urlsplit
 
 from benchmarks.model_server import serving
@@ -22,10 +24,11 @@ _CLIENTS = 16
 _BACKFILL = 20_000
 
 
-def post_each(url: str, episodes: list[dict]) -> list[float]:
-    """One client, which posts again as soon as it has its answer."""
+def post_each(url: str, pause: float, episodes: list[dict]) -> list[float]:
+    """One client. Before each post it waits a random time, whose mean is `pause` seconds."""
     connection, spans = http.client.HTTPConnection(urlsplit(url).netloc), []
     for episode in episodes:
+        time.sleep(random.uniform(0, 2 * pause))
         began = time.perf_counter()
         connection.request("POST", "/v1/domains/general/episodes", json.dumps(episode).encode())
         response = connection.getresponse()
@@ -35,6 +38,19 @@ def post_each(url: str, episodes: list[dict]) -> list[float]:
             raise RuntimeError(body)
     connection.close()
     return spans
+
+
+def measure(url: str, pause: float, episodes: list[dict]) -> None:
+    shares = [episodes[client::_CLIENTS] for client in range(_CLIENTS)]
+    began = time.perf_counter()
+    with ThreadPoolExecutor(_CLIENTS) as pool:
+        spans = [span for own in pool.map(partial(post_each, url, pause), shares) for span in own]
+    rate = len(spans) / (time.perf_counter() - began)
+    print(
+        f"Pausing {pause} s: {len(spans):,} posts at {rate:.0f} a second, "
+        f"median {statistics.median(spans):.0f} ms, "
+        f"p95 {statistics.quantiles(spans, n=20)[-1]:.0f} ms"
+    )
 
 
 def main() -> None:
@@ -53,21 +69,13 @@ def main() -> None:
                 url = json.loads(api.stdout.readline())["url"]
                 for start in range(0, _BACKFILL, 500):
                     accept(store, "general", backfill[start : start + 500], is_bulk=True)
-                post_each(url, [{"content": "Warm up."}])
-                began = time.perf_counter()
-                with ThreadPoolExecutor(_CLIENTS) as pool:
-                    shares = [live[client::_CLIENTS] for client in range(_CLIENTS)]
-                    spans = [
-                        s for own in pool.map(post_each, [url] * _CLIENTS, shares) for s in own
-                    ]
-                rate = count / (time.perf_counter() - began)
+                post_each(url, 0, [{"content": "Warm up."}])
+                measure(url, 0.25, live[: count // 4])
+                measure(url, 0, live[count // 4 :])
             finally:
                 api.terminate()
-        print(
-            f"{count:,} posts at {rate:.0f} a second: median {statistics.median(spans):.0f} ms, "
-            f"p95 {statistics.quantiles(spans, n=20)[-1]:.0f} ms. Still on their way afterwards: "
-            f"{status(store, 'general').episodes.unfinished:,} episodes"
-        )
+        waiting = status(store, "general").episodes.unfinished
+        print(f"Still on their way afterwards: {waiting:,} episodes")
 
 
 if __name__ == "__main__":

@@ -3,15 +3,19 @@
 import argparse
 import json
 import random
+import time
 from collections.abc import Iterator
+from statistics import median
 
 from benchmarks.command import measured
 from benchmarks.harness import scratch_store, timed_ingest, workers
 from epigraph.fleet.processes import environment_of
+from epigraph.operations.sweep import sweep
 from tests.support.workload import word
 
 _PER_EPISODE = 20
 _CROWD = 5000
+_REPEATS = 3
 
 
 def _name(number: int) -> str:
@@ -54,14 +58,19 @@ def main() -> None:
         for title, people in steps.items():
             with workers(store, 2):
                 loading = timed_ingest(store, "general", _episodes(people))
-            idle = measured(env, "sweep")
-            full = measured(env, "sweep", "--full", "--json")
+            began = time.perf_counter()
+            sweep(store, "general")
+            idle = time.perf_counter() - began
+            start = median(measured(env, "sweep").seconds for _ in range(_REPEATS))
+            repeats = 1 if baseline else _REPEATS
+            runs = [measured(env, "sweep", "--full", "--json") for _ in range(repeats)]
             # The command's start is no part of the growth.
-            baseline = baseline or full.seconds - idle.seconds
+            full = median(run.seconds for run in runs) - start
+            baseline = baseline or full
             print(
-                f"{title}: {json.loads(full.output)['entities_compared']:,} entities, loaded in "
-                f"{loading:.0f} s. Idle sweep {idle.seconds:.2f} s; full {full.seconds:.1f} s "
-                f"({(full.seconds - idle.seconds) / baseline:.1f} times), {full.peak_mb} MB",
+                f"{title}: {json.loads(runs[0].output)['entities_compared']:,} entities, loaded in "
+                f"{loading:.0f} s. Idle sweep {idle:.3f} s, or {start:.2f} s as a command; full "
+                f"{full:.1f} s ({full / baseline:.1f} times), {max(r.peak_mb for r in runs)} MB",
                 flush=True,
             )
 
