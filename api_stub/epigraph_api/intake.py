@@ -15,6 +15,7 @@ from epigraph.storage.episodes import Receipt
 from epigraph.storage.store import Store
 from epigraph_api.answers import RETRY_SOON
 from epigraph_api.batching import Batcher
+from epigraph_api.waking import Waker
 
 MAX_LIST = 10_000
 
@@ -32,6 +33,7 @@ class Intake:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._singles: Batcher[str, object, Receipt] = Batcher(self._accept_together)
+        self._waker = Waker(store.broker)
         self._backlogs: dict[str, _Backlog] = {}
 
     async def take(self, domain: str, body: bytes) -> Receipt | list[Receipt]:
@@ -74,7 +76,7 @@ class Intake:
         if not payloads:
             return []
         backlog = self._admit(domain)
-        receipts = accept(self._store, domain, payloads)
+        receipts = accept(self._store, domain, payloads, wake=self._waker.wake)
         backlog.depth += len(receipts)
         return receipts
 

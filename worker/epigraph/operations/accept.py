@@ -1,6 +1,6 @@
 """Takes episodes from a producer, and tells what became of one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, event
@@ -23,8 +23,12 @@ def accept(
     *,
     is_bulk: bool = False,
     connection: Connection | None = None,
+    wake: Callable[..., object] | None = None,
 ) -> list[Receipt]:
-    """Stores and queues all of them or none. With `connection`, in the caller's transaction."""
+    """Stores and queues all of them or none. With `connection`, in the caller's transaction.
+
+    `wake` takes the stages that have new work, in place of the broker.
+    """
     checked = _check_all(list(payloads))
     if connection is not None:
         tx = Transaction(connection)
@@ -35,12 +39,17 @@ def accept(
         return receipts
     with store.transaction() as tx:
         receipts = episodes.append(tx, domains.ensure(tx, domain), checked, is_bulk=is_bulk)
-    wake_for(store, [e for e, r in zip(checked, receipts, strict=True) if r.state == "queued"])
+    queued = [e for e, r in zip(checked, receipts, strict=True) if r.state == "queued"]
+    (wake or store.broker.wake)(*_first_stages(queued))
     return receipts
 
 
 def wake_for(store: Store, queued: Sequence[CheckedEpisode]) -> None:
-    store.broker.wake(*{"resolve" if each.episode.is_supplied else "extract" for each in queued})
+    store.broker.wake(*_first_stages(queued))
+
+
+def _first_stages(queued: Sequence[CheckedEpisode]) -> set[str]:
+    return {"resolve" if each.episode.is_supplied else "extract" for each in queued}
 
 
 def _check_all(payloads: Sequence[object]) -> list[CheckedEpisode]:
