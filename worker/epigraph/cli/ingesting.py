@@ -1,5 +1,6 @@
 """One run of `epigraph ingest`: reading, enqueueing, waiting and the summary."""
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
@@ -100,6 +101,8 @@ class Run:
             bar.set("Reading", ingestion.outcomes.total())
             start_workers()
 
+        # Each time Postgres answered, the writing thread would wait 5 ms for the reading one.
+        sys.setswitchinterval(0.0005)
         with Bar().shown() as bar:
             ingestion.enqueue(self._items(self._load), on_batch)
         start_workers()

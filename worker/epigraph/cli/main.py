@@ -1,5 +1,6 @@
 """The `epigraph` command."""
 
+import gc
 import io
 import logging
 import sys
@@ -73,6 +74,8 @@ def _epigraph(
 
 
 def main() -> None:
+    # Batches hold many objects and few cycles: by default, collecting takes a fifth of the time.
+    gc.set_threshold(20_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -13,7 +13,7 @@ from epigraph.rules.text import estimate_tokens
 from epigraph.storage import domains
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
-from epigraph.storage.episodes import tombstone
+from epigraph.storage.drafts import tombstone
 from epigraph.storage.store import Store
 
 

@@ -14,9 +14,10 @@ from epigraph.rules.text import clean
 from epigraph.storage import domains, episodes, ledger
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
+from epigraph.storage.drafts import Draft, draft
 from epigraph.storage.store import Store
 
-_BATCH_EPISODES = 1000
+_BATCH_EPISODES = 4000
 _BATCH_BYTES = 4 << 20
 _BATCH_SECONDS = 1.0
 
@@ -60,38 +61,41 @@ class Ingestion:
         self.outcomes: Counter[str] = Counter()
         self._store, self._domain, self._name = store, domain, clean(name)[:500]
         self._on_problem = on_problem
+        self._chunk_tokens: int | None = None
 
     def enqueue(self, items: Iterable[Record | Problem], on_batch: Callable[[], None]) -> None:
         """Postgres writes one batch while the next is read and checked."""
         with ThreadPoolExecutor(1) as writer:
             writing: Future[None] | None = None
             for batch in checked_batches(items, self._on_problem):
+                drafted = [draft(entry.checked, self._chunk_tokens) for entry in batch]
                 if writing:
                     writing.result()
                     on_batch()
-                writing = writer.submit(self._write, batch)
+                writing = writer.submit(self._write, batch, drafted)
             if writing:
                 writing.result()
                 on_batch()
 
-    def _write(self, batch: list[Entry]) -> None:
-        checked = [entry.checked for entry in batch]
+    def _write(self, batch: list[Entry], drafted: list[Draft]) -> None:
         try:
             with self._store.transaction() as tx:
                 domain = domains.ensure(tx, self._domain)
+                self._chunk_tokens = domain.settings.chunk_tokens
                 import_id, state = self._open(tx, domain)
-                receipts = episodes.append(tx, domain, checked, is_bulk=True, import_id=import_id)
+                receipts = episodes.append(tx, domain, drafted, is_bulk=True, import_id=import_id)
                 is_needed = self._keep(tx, import_id, state)
         except InvalidInput as error:
             if len(batch) == 1:
                 self._on_problem(Problem.of(error, batch[0].source, batch[0].line))
             else:
-                self._write(batch[: len(batch) // 2])
-                self._write(batch[len(batch) // 2 :])
+                half = len(batch) // 2
+                self._write(batch[:half], drafted[:half])
+                self._write(batch[half:], drafted[half:])
             return
         self.import_id = import_id if is_needed else None
         self.outcomes.update(receipt.outcome for receipt in receipts)
-        queued = [e for e, r in zip(checked, receipts, strict=True) if r.state == "queued"]
+        queued = [e.checked for e, r in zip(batch, receipts, strict=True) if r.state == "queued"]
         wake_for(self._store, queued)
 
     def _open(self, tx: Transaction, domain: Domain) -> tuple[int, str]:

@@ -4,9 +4,10 @@ from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from epigraph.graph import publishing
-from epigraph.storage import audit, episodes, ledger
+from epigraph.storage import audit, ledger
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
+from epigraph.storage.drafts import tombstone
 from epigraph.storage.store import Store
 
 # Episodes in one transaction.
@@ -91,7 +92,7 @@ def _erase(tx: Transaction, domain: Domain, ids: list[int]) -> None:
         ids=ids,
     )
     marks = [
-        {"domain_id": domain.id, "mark": episodes.tombstone(each.key, each.payload_hash)}
+        {"domain_id": domain.id, "mark": tombstone(each.key, each.payload_hash)}
         for each in versions
     ]
     tx.insert("tombstones", marks, "ON CONFLICT DO NOTHING")

@@ -100,14 +100,13 @@ def _as_parameter(value: object) -> object:
     return items
 
 
-def as_json(value: object) -> str:
-    return json.dumps(
-        value, default=_jsonable, ensure_ascii=False, separators=(",", ":"), check_circular=False
-    )
-
-
 def _jsonable(value: object) -> str:
     return value.isoformat() if isinstance(value, datetime) else str(value)
+
+
+as_json = json.JSONEncoder(
+    default=_jsonable, ensure_ascii=False, separators=(",", ":"), check_circular=False
+).encode
 
 
 class Database:

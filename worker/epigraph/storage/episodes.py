@@ -1,18 +1,19 @@
 """Episodes, their versions and their chunks: appended, and never edited."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from epigraph.errors import NotFound, Unavailable
-from epigraph.rules.chunking import Chunk, Turn, chunk_at, cut, parts_of
+from epigraph.rules.chunking import Chunk, Turn
 from epigraph.rules.episode import Speaker
 from epigraph.rules.intake import CheckedEpisode
-from epigraph.rules.text import clean, digest
-from epigraph.storage import curated, ledger
+from epigraph.rules.text import clean
+from epigraph.storage import curated, drafts, ledger
 from epigraph.storage.database import AnyRow, Transaction, as_json
 from epigraph.storage.domains import Domain
+from epigraph.storage.drafts import Draft, Numbered, Rows
 
 Outcome = Literal["new", "updated", "unchanged", "forgotten"]
 
@@ -39,21 +40,20 @@ class _Known:
 class _Version(NamedTuple):
     known: _Known
     number: int
-    checked: CheckedEpisode
+    draft: Draft
 
-    @property
-    def occurred_at(self) -> datetime:
-        return self.checked.episode.stated_time or self.known.accepted_at
-
-
-def tombstone(key: str, payload_hash: str) -> str:
-    return digest([key, payload_hash])
+    def rows(self, domain: Domain) -> Rows:
+        checked, _, ready = self.draft
+        if ready and ready.chunk_tokens == domain.settings.chunk_tokens:
+            return ready
+        occurred_at = checked.episode.stated_time or self.known.accepted_at
+        return drafts.rows_of(checked, occurred_at, domain.settings.chunk_tokens)
 
 
 def append(
     tx: Transaction,
     domain: Domain,
-    episodes: Sequence[CheckedEpisode],
+    given: Sequence[CheckedEpisode | Draft],
     *,
     is_bulk: bool = False,
     import_id: int | None = None,
@@ -63,7 +63,8 @@ def append(
 
     A curated domain may refuse one: then it raises InvalidInput, and has stored none.
     """
-    marks = [tombstone(each.id, each.payload_hash) for each in episodes]
+    drafted = [each if isinstance(each, Draft) else drafts.draft(each) for each in given]
+    episodes, marks = [each.checked for each in drafted], [each.tombstone for each in drafted]
     erased = _erased(tx, domain, marks)
     wanted = [index for index in range(len(episodes)) if index not in erased]
     if domain.settings.curated:
@@ -82,14 +83,17 @@ def append(
             episode.version += 1
             episode.state = "queued"
             episode.hashes.add(checked.payload_hash)
-            versions.append(_Version(episode, episode.version, checked))
+            versions.append(_Version(episode, episode.version, drafted[index]))
         state = ledger.public_state(episode.state)
         receipts.append(Receipt(checked.id, episode.version, state, outcome))
     _store(tx, domain, versions, is_bulk, import_id)
     if import_id is not None:
-        unfinished = (e.id for e in known.values() if e.state not in ("done", "forgotten"))
-        members = [{"import_id": import_id, "episode_id": each} for each in unfinished]
-        tx.insert("import_episodes", members, "ON CONFLICT DO NOTHING")
+        tx.run(
+            """INSERT INTO epigraph.import_episodes (import_id, episode_id)
+            SELECT %(import_id)s, unnest(%(ids)s::bigint[]) ON CONFLICT DO NOTHING""",
+            import_id=import_id,
+            ids=[e.id for e in known.values() if e.state not in ("done", "forgotten")],
+        )
     if cancelled := {each.id for each in known.values() if each.state == "cancelled"}:
         ledger.revive(tx, cancelled)
     return receipts
@@ -174,53 +178,17 @@ def _create_or_lock(tx: Transaction, domain: Domain, marks: dict[str, str]) -> d
 def _store(
     tx: Transaction, domain: Domain, versions: list[_Version], is_bulk: bool, import_id: int | None
 ) -> None:
-    rows = [
-        {
-            "domain_id": domain.id,
-            "episode_id": version.known.id,
-            "version": version.number,
-            "payload": version.checked.payload,
-            "payload_hash": version.checked.payload_hash,
-            "occurred_at": version.occurred_at,
-            "import_id": import_id,
-            "channel": version.checked.episode.channel,
-            "thread": version.checked.episode.thread,
-            "title": version.checked.episode.title,
-            "path": version.checked.episode.path,
-            "tags": version.checked.episode.tags,
-        }
-        for version in versions
-    ]
-    stored = tx.insert("episode_versions", rows, "RETURNING episode_id, version, id")
-    version_ids = {(episode_id, number): version_id for episode_id, number, version_id in stored}
-    chunks: list[dict[str, Any]] = []
+    numbered = [Numbered(v.known.id, v.number, v.rows(domain)) for v in versions]
+    ids = drafts.write(tx, domain.id, numbered, import_id)
     jobs: dict[int, ledger.NewJob] = {}
-    for version in versions:
-        version_id = version_ids[version.known.id, version.number]
-        own = list(_chunk_rows(domain, version, version_id))
-        chunks += own
-        stage: ledger.Stage = (
-            "resolve" if version.checked.episode.is_supplied or not own else "extract"
-        )
-        jobs[version.known.id] = ledger.NewJob(version_id, stage, version.checked.bytes)
-    tx.insert("chunks", chunks)
+    for version, written, version_id in zip(versions, numbered, ids, strict=True):
+        checked = version.draft.checked
+        needs_model = written.rows.chunks and not checked.episode.is_supplied
+        stage: ledger.Stage = "extract" if needs_model else "resolve"
+        jobs[version.known.id] = ledger.NewJob(version_id, stage, checked.bytes)
     later = {v.known.id: v.known.version for v in versions if v.number > 1}
     tx.update("episodes", [{"id": i, "version": n, "forgotten_at": None} for i, n in later.items()])
     ledger.enqueue(tx, domain.id, jobs, is_bulk)
-
-
-def _chunk_rows(domain: Domain, version: _Version, version_id: int) -> Iterator[dict[str, Any]]:
-    parts = parts_of(version.checked.episode, version.occurred_at)
-    for position, spans in enumerate(cut(parts, domain.settings.chunk_tokens)):
-        chunk = chunk_at(parts, spans)
-        yield {
-            "domain_id": domain.id,
-            "version_id": version_id,
-            "position": position,
-            "text": chunk.text,
-            "turns": [(t.part, t.speaker_label, t.at, len(t.text)) for t in chunk.turns],
-            "input_hash": chunk.input_hash,
-        }
 
 
 def read_chunk(row: AnyRow) -> Chunk:
