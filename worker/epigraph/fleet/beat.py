@@ -7,6 +7,7 @@ from celery import signals
 from celery.beat import Scheduler
 
 from epigraph.fleet.logs import log_as_json
+from epigraph.fleet.starting import await_postgres
 from epigraph.fleet.upkeep import CHORES
 from epigraph.storage.broker import task_name
 from epigraph.storage.store import Store
@@ -23,8 +24,8 @@ def beat(store: Store) -> None:
         def apply_entry(self, entry: Any, producer: Any = None) -> None:
             store.broker.ask_for(entry.name)
 
-    with store.transaction():
-        log_as_json()
+    await_postgres(store)
+    log_as_json()
     app = store.broker.celery_app(socket_timeout=5.0)
     app.conf.result_expires = None
     app.conf.beat_schedule = {

@@ -17,6 +17,7 @@ from epigraph.fleet import tasks
 from epigraph.fleet.heartbeat import Pulse
 from epigraph.fleet.logs import log_as_json
 from epigraph.fleet.roles import Role, serves
+from epigraph.fleet.starting import await_postgres
 from epigraph.settings import Settings
 from epigraph.stages.runtime import Runtime
 from epigraph.storage.broker import task_name
@@ -42,7 +43,8 @@ def work(settings: Settings, roles: Collection[Role], *, until_input_ends: bool 
     app.conf.broker_transport_options |= {"interval_start": 0.2, "interval_max": 2}
     bells = tasks.register(app, runtime)
     pulse = Pulse(runtime, lambda stage: bells[stage].is_running)
-    pulse.start()  # Its first beat checks the schema, and fails in one plain line.
+    await_postgres(runtime.store)  # Before JSON logs, so that it fails in one plain line.
+    pulse.start()
     log_as_json()
     warnings.simplefilter("ignore", SecurityWarning)  # It is about pickle, which is not accepted.
     signals.setup_logging.connect(lambda **_: None, weak=False)
