@@ -16,10 +16,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from epigraph.operations.evaluate import evaluate
-from epigraph.operations.labels import Example, read_examples
-from epigraph.providers.choice import extractor_for
-from epigraph.rules.domain_settings import DomainSettings
+from epigraph.extraction.choice import extractor_for
+from epigraph.extraction.evaluation import evaluate
+from epigraph.extraction.labels import Example, read_examples
+from epigraph.model.domain_settings import DomainSettings
 from epigraph.settings import load_settings
 
 CHAT = Path(__file__).parent / "data"

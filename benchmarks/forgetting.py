@@ -17,11 +17,11 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from benchmarks.harness import scratch_store, workers
-from epigraph.graph import sweeping
-from epigraph.operations.accept import accept
-from epigraph.operations.forget import forget
-from epigraph.operations.progress import Scope
-from epigraph.operations.waiting import wait_for
+from epigraph.curation.forget import forget
+from epigraph.graph import sweeps
+from epigraph.intake.accept import accept
+from epigraph.intake.progress import EpisodeSet
+from epigraph.intake.wait import wait_for
 from epigraph.storage import domains
 from epigraph.storage.store import Store
 
@@ -66,7 +66,7 @@ def grow(store: Store, start: int, end: int) -> None:
         for first in range(start, end, _PAGE):
             page = map(episode, range(first, min(first + _PAGE, end)))
             accept(store, DOMAIN, page, is_bulk=True)
-        if failures := wait_for(store, DOMAIN, Scope()).failures:
+        if failures := wait_for(store, DOMAIN, EpisodeSet()).failures:
             raise RuntimeError(failures[0].reason)
     with store.database.autocommit() as tx:
         tx.run("VACUUM ANALYZE")
@@ -79,7 +79,7 @@ def milliseconds(store: Store, selectors: Iterable[str], hard: bool) -> list[flo
     for selector in selectors:
         began = time.perf_counter()
         gone = forget(store, DOMAIN, selector, hard=hard, confirm=True).episodes
-        sweeping.sweep(store, domain_id)
+        sweeps.sweep(store, domain_id)
         spent.append(1000 * (time.perf_counter() - began))
         assert len(gone) == 1
     return spent

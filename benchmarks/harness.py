@@ -9,10 +9,10 @@ from subprocess import Popen
 from typing import Any
 
 from epigraph.embedded import servers
-from epigraph.fleet.processes import start_worker, stop_workers
-from epigraph.fleet.roles import Role
-from epigraph.graph import sweeping
-from epigraph.operations.accept import accept
+from epigraph.graph import sweeps
+from epigraph.intake.accept import accept
+from epigraph.pipeline.fleet.processes import start_worker, stop_workers
+from epigraph.pipeline.fleet.roles import Role
 from epigraph.settings import load_settings
 from epigraph.storage import domains, schema
 from epigraph.storage.store import Store
@@ -80,5 +80,5 @@ def timed_ingest(store: Store, domain: str, episodes: Sequence[object]) -> float
     await_queue(store)
     with store.transaction() as tx:
         domain_id = domains.require(tx, domain).id
-    sweeping.sweep(store, domain_id)
+    sweeps.sweep(store, domain_id)
     return time.perf_counter() - began

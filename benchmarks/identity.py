@@ -18,13 +18,13 @@ from typing import Any, NamedTuple
 
 from benchmarks.harness import scratch_store, workers
 from epigraph.errors import Conflict, NotFound
-from epigraph.operations.accept import accept
-from epigraph.operations.candidates import CandidateFilter, list_candidates
-from epigraph.operations.export import export
-from epigraph.operations.merges import decide
-from epigraph.operations.progress import Scope
-from epigraph.operations.rebuild import verify
-from epigraph.operations.waiting import wait_for
+from epigraph.graph.verification import verify
+from epigraph.intake.accept import accept
+from epigraph.intake.progress import EpisodeSet
+from epigraph.intake.wait import wait_for
+from epigraph.interchange.export import export
+from epigraph.review.candidates import CandidateFilter, list_candidates
+from epigraph.review.merges import decide
 from epigraph.storage.store import Store
 
 PEOPLE = CandidateFilter(type="Person")
@@ -125,7 +125,7 @@ def splink_labels(python: str, rows: Sequence[Row]) -> list[int]:
 
 def measure(store: Store, domain: str, rows: Sequence[Row]) -> None:
     accept(store, domain, [episode(n, row) for n, row in enumerate(rows)], is_bulk=True)
-    progress = wait_for(store, domain, Scope(None), timeout=1800)
+    progress = wait_for(store, domain, EpisodeSet(None), timeout=1800)
     if progress.failures or progress.episodes.unfinished:
         raise RuntimeError(progress)
     print(f"  automatic  {score(rows, entity_of_rows(store, domain))}", flush=True)

@@ -16,11 +16,11 @@ from datetime import UTC, datetime
 from itertools import cycle
 from pathlib import Path
 
+from epigraph.extraction.local import LocalExtractor
+from epigraph.model.chunks import Chunk, Turn, chunk_at, cut
+from epigraph.model.domain_settings import DomainSettings
+from epigraph.model.episode import Speaker
 from epigraph.providers.local_embedder import LocalEmbedder
-from epigraph.providers.local_extractor import LocalExtractor
-from epigraph.rules.chunking import Chunk, Turn, chunk_at, cut
-from epigraph.rules.domain_settings import DomainSettings
-from epigraph.rules.episode import Speaker
 
 
 def messages(locomo: Path | None) -> Iterator[dict[str, str]]:

@@ -12,10 +12,10 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.harness import scratch_store, workers
-from epigraph.operations.accept import accept
-from epigraph.operations.progress import Scope
-from epigraph.operations.search import search
-from epigraph.operations.waiting import wait_for
+from epigraph.intake.accept import accept
+from epigraph.intake.progress import EpisodeSet
+from epigraph.intake.wait import wait_for
+from epigraph.search.search import search
 
 AT = 10
 CATEGORIES = {1: "several turns", 2: "time", 3: "open", 4: "one turn"}
@@ -62,7 +62,7 @@ def main():
             for sample in samples:
                 episodes = episodes_of(sample["conversation"], as_messages=not arguments.content)
                 accept(store, sample["sample_id"], episodes, is_bulk=True)
-                wait_for(store, sample["sample_id"], Scope())
+                wait_for(store, sample["sample_id"], EpisodeSet())
         groups = defaultdict(list)
         for sample in samples:
             name = sample["sample_id"]

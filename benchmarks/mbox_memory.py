@@ -8,8 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from epigraph.model.payload import check_episode
 from epigraph.readers import Problem, ReadOptions, read
-from epigraph.rules.intake import check_episode
 
 PARAGRAPH = "I joined Norvale Labs last month, and we are moving to Oslo in May.\n"
 

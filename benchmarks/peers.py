@@ -15,7 +15,7 @@ from urllib.request import urlopen
 from benchmarks.harness import timed_ingest
 from benchmarks.model_server import serving
 from benchmarks.throughput import TWO_WORKERS, fleet
-from epigraph.operations.export import export
+from epigraph.interchange.export import export
 
 PEERS = {
     "Graphiti, bulk of 50": "graphiti ingest --bulk 50",

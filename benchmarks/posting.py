@@ -15,9 +15,9 @@ from urllib.parse import urlsplit
 
 from benchmarks.model_server import serving
 from benchmarks.throughput import TWO_WORKERS, fleet
-from epigraph.fleet.processes import environment_of
-from epigraph.operations.accept import accept
-from epigraph.operations.status import status
+from epigraph.intake.accept import accept
+from epigraph.pipeline.fleet.processes import environment_of
+from epigraph.pipeline.status import status
 from tests.support import workload
 
 _CLIENTS = 16

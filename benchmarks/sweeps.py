@@ -9,8 +9,8 @@ from statistics import median
 
 from benchmarks.command import measured
 from benchmarks.harness import scratch_store, timed_ingest, workers
-from epigraph.fleet.processes import environment_of
-from epigraph.operations.sweep import sweep
+from epigraph.pipeline.fleet.processes import environment_of
+from epigraph.review.sweep import sweep
 from tests.support.workload import word
 
 _PER_EPISODE = 20

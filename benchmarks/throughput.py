@@ -10,8 +10,8 @@ import psutil
 
 from benchmarks.harness import await_queue, scratch_store, timed_ingest, workers
 from benchmarks.model_server import serving
-from epigraph.fleet.roles import Role
-from epigraph.operations.accept import accept
+from epigraph.intake.accept import accept
+from epigraph.pipeline.fleet.roles import Role
 from epigraph.storage.store import Store
 from tests.support import workload
 

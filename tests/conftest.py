@@ -5,10 +5,12 @@ import os
 import pytest
 
 from epigraph.embedded import servers
-from epigraph.settings import Settings, variable_of
+from epigraph.providers.openai_api import OpenAIApi
+from epigraph.settings import Settings, load_settings, variable_of
 from tests.support.deployment import Deployment, make_template
 from tests.support.memory import Memory
-from tests.support.provider import Provider
+from tests.support.provider import KEY, Provider
+from tests.support.stepped import SteppedMemory
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -71,3 +73,32 @@ def deployment(servers_home, provider):
     deployment = Deployment(servers_home, provider, redis_number=2)
     yield deployment
     deployment.close()
+
+
+@pytest.fixture(scope="session")
+def idle_deployment(servers_home, shared_provider):
+    deployment = Deployment(servers_home, shared_provider, redis_number=3)
+    yield deployment
+    deployment.close()
+
+
+@pytest.fixture
+def stepped(idle_deployment):
+    """A fresh domain with no worker, in which the test decides each batch and each sweep."""
+    memory = SteppedMemory(idle_deployment.store)
+    yield memory
+    memory.close()
+
+
+@pytest.fixture
+def make_api(provider):
+    made = []
+
+    def make(gate=None, **settings):
+        given = {"openai_base_url": provider.url, "openai_api_key": KEY, **settings}
+        made.append(OpenAIApi(load_settings(**given), gate))
+        return made[-1]
+
+    yield make
+    for api in made:
+        api.close()

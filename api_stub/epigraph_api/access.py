@@ -10,11 +10,11 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import Scope
 
+from epigraph.domains import keys
 from epigraph.errors import InvalidInput
-from epigraph.operations import keys
 from epigraph.storage.domains import check_name
 from epigraph.storage.store import Store
-from epigraph_api.batching import Batcher
+from epigraph_api.batches import Batcher
 
 _HOST = re.compile(r"(?:\[(?P<ipv6>[^\]]+)\]|(?P<name>[^:]+))(?::\d+)?")
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")

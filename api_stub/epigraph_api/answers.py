@@ -14,9 +14,9 @@ from starlette.exceptions import HTTPException
 from starlette.routing import Match
 
 from epigraph.errors import Conflict, InvalidInput, Misconfigured, NotFound, Unavailable
-from epigraph.operations.plain_data import as_data
-from epigraph.rules.text import clean
-from epigraph.rules.validation import field_path
+from epigraph.model.plain_data import as_data
+from epigraph.model.text import clean
+from epigraph.model.validation import field_path
 
 log = logging.getLogger("epigraph")
 

@@ -6,7 +6,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from epigraph.rules.intake import MAX_EPISODE_BYTES
+from epigraph.model.payload import MAX_EPISODE_BYTES
 from epigraph_api.access import Authenticator
 from epigraph_api.answers import refusal
 

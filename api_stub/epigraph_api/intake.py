@@ -9,13 +9,13 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from epigraph.errors import InvalidInput, Unavailable
-from epigraph.operations.accept import accept, in_list
-from epigraph.operations.admission import live_backlog
+from epigraph.intake.accept import accept, in_list
+from epigraph.intake.admission import live_backlog
 from epigraph.storage.episodes import Receipt
 from epigraph.storage.store import Store
 from epigraph_api.answers import RETRY_SOON
-from epigraph_api.batching import Batcher
-from epigraph_api.waking import Waker
+from epigraph_api.batches import Batcher
+from epigraph_api.wakeups import Waker
 
 MAX_LIST = 10_000
 

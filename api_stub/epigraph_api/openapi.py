@@ -5,7 +5,7 @@ from typing import Any
 
 from fastapi import FastAPI
 
-from epigraph.rules.episode import Episode
+from epigraph.model.episode import Episode
 from epigraph.storage.ledger import Spending
 from epigraph_api.guard import HEALTH_PATHS
 

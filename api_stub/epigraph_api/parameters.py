@@ -6,8 +6,8 @@ from fastapi import APIRouter, Depends, Path, Query
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 from starlette.convertors import PathConvertor, register_url_convertor
 
-from epigraph.operations.filters import Filters
-from epigraph.rules.text import clean
+from epigraph.model.text import clean
+from epigraph.search.filters import Filters
 from epigraph_api.answers import documented
 
 

@@ -9,16 +9,16 @@ from contextlib import suppress
 
 import pytest
 
+from epigraph.curation.forget import forget
 from epigraph.errors import Conflict, InvalidInput, NotFound
-from epigraph.graph import references
-from epigraph.operations import merges
-from epigraph.operations.candidates import CandidateFilter, list_candidates
-from epigraph.operations.explain import explain
-from epigraph.operations.forget import forget
-from epigraph.operations.merge_history import history
-from epigraph.operations.rebuild import verify
-from epigraph.operations.sweep import sweep
-from epigraph.operations.undo import undo
+from epigraph.graph.verification import verify
+from epigraph.identity import references
+from epigraph.review import merges
+from epigraph.review.candidates import CandidateFilter, list_candidates
+from epigraph.review.explain import explain
+from epigraph.review.history import history
+from epigraph.review.sweep import sweep
+from epigraph.review.undo import undo
 from epigraph.storage import domains
 
 SEEDS = range(int(os.environ.get("EPIGRAPH_TEST_SEEDS", "8")))

@@ -1,6 +1,6 @@
 """Candidates that vectors find. The scripted embedder goes by words, in any order."""
 
-from tests.identity.stepping import people, person
+from tests.support.stepped import people, person
 
 
 def reasons(memory):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.identity.stepping import people, person
+from tests.support.stepped import people, person
 
 PHONE = "+1 415 555 0142"
 

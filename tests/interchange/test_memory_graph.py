@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from epigraph.fleet.processes import environment_of
+from epigraph.pipeline.fleet.processes import environment_of
 from tests.readers.reading import save, save_zip
 
 THEN = "2023-01-10T10:20:30.456Z"

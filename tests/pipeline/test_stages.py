@@ -7,8 +7,9 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from epigraph.stages import batches, collide, contradict, dedupe, embed, extract, promote, resolve
-from epigraph.stages.runtime import Runtime
+from epigraph.pipeline import batches
+from epigraph.pipeline.runtime import Runtime
+from epigraph.pipeline.stages import collide, contradict, dedupe, embed, extract, promote, resolve
 from epigraph.storage import ledger
 from tests.support import workload
 

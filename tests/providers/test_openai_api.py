@@ -6,8 +6,7 @@ from unittest import mock
 import pytest
 
 from epigraph.providers.base import ProviderError, RateLimited, Rejected, Suspended, TooLong, Usage
-from tests.providers.conftest import KEY
-from tests.support.provider import Response, refusal
+from tests.support.provider import KEY, Response, refusal
 
 
 def post(api):

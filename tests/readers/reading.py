@@ -3,8 +3,8 @@
 import zipfile
 from dataclasses import dataclass, field
 
+from epigraph.model.payload import check_episode
 from epigraph.readers import Problem, ReadOptions, read
-from epigraph.rules.intake import check_episode
 
 
 @dataclass

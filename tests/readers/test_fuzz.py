@@ -11,10 +11,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from epigraph.errors import InvalidInput
+from epigraph.model.dates import parse_period
+from epigraph.model.payload import check_episode
 from epigraph.readers import FORMAT_NAMES, Problem, ReadOptions, read
 from epigraph.readers.times import Calendar
-from epigraph.rules.dates import parse_period
-from epigraph.rules.intake import check_episode
 from tests.readers import samples
 from tests.readers.reading import read_clean, save, save_zip
 

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from epigraph.model.payload import MAX_EPISODE_BYTES
 from epigraph.readers import ReadOptions, read
-from epigraph.readers.decoding import BLOCK_BYTES
-from epigraph.rules.intake import MAX_EPISODE_BYTES
+from epigraph.readers.text import BLOCK_BYTES
 from tests.readers.reading import read_all, read_clean, save
 
 BAD_VALUES = {

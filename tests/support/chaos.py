@@ -8,7 +8,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from epigraph.embedded import servers as embedded
-from epigraph.operations.rebuild import verify
+from epigraph.graph.verification import verify
 from epigraph.storage.broker import task_name
 from epigraph.storage.ledger import STAGES
 from tests.support import servers, workload

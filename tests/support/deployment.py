@@ -8,7 +8,7 @@ from itertools import count
 from sqlalchemy import make_url
 
 from epigraph.embedded import servers
-from epigraph.fleet.processes import environment_of
+from epigraph.pipeline.fleet.processes import environment_of
 from epigraph.settings import load_settings, variable_of
 from epigraph.storage import schema, workers
 from epigraph.storage.database import Database

@@ -9,12 +9,12 @@ from typer.testing import CliRunner
 
 from epigraph import Client
 from epigraph.cli.main import app
-from epigraph.fleet.processes import environment_of
-from epigraph.operations.accept import accept
-from epigraph.operations.export import export
-from epigraph.operations.progress import Scope
-from epigraph.operations.status import status
-from epigraph.operations.waiting import wait_for
+from epigraph.intake.accept import accept
+from epigraph.intake.progress import EpisodeSet
+from epigraph.intake.wait import wait_for
+from epigraph.interchange.export import export
+from epigraph.pipeline.fleet.processes import environment_of
+from epigraph.pipeline.status import status
 from tests.support.graphs import graph_of
 
 _numbers = count(1)
@@ -59,7 +59,7 @@ class Memory:
 
     def settle(self, episode_ids=None):
         """Waits until nothing is queued or running, and sweeps. Episodes may have failed."""
-        progress = wait_for(self.store, self.domain, Scope(episode_ids), timeout=120)
+        progress = wait_for(self.store, self.domain, EpisodeSet(episode_ids), timeout=120)
         assert not progress.episodes.unfinished, progress
         return progress
 

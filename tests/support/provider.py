@@ -11,6 +11,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+KEY = "sk-not-a-real-key"
+
 
 @dataclass
 class Request:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 import httpx2
 
 from epigraph_api.app import create_app
-from epigraph_api.serving import listen, server_for, url_of
+from epigraph_api.server import listen, server_for, url_of
 
 
 @contextmanager

@@ -4,7 +4,8 @@ import re
 import pytest
 from starlette.testclient import TestClient
 
-from epigraph.operations import keys, links
+from epigraph.curation import links
+from epigraph.domains import keys
 from epigraph_api.app import create_app
 from tests.web.serving import bearer, ok, refused
 

@@ -7,8 +7,8 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from epigraph.operations import keys
-from epigraph.operations.accept import get_episode
+from epigraph.domains import keys
+from epigraph.intake.accept import get_episode
 from tests.support.provider import refusal
 from tests.web.story import told
 

@@ -7,7 +7,7 @@ from urllib.parse import quote
 import pytest
 
 from epigraph.errors import InvalidInput
-from epigraph_api.batching import Batcher
+from epigraph_api.batches import Batcher
 from epigraph_api.guard import MAX_BODY_BYTES
 from epigraph_api.intake import MAX_LIST, Intake
 from tests.support.deployment import Deployment

@@ -10,7 +10,7 @@ from epigraph.embedded import servers
 from epigraph.settings import load_settings
 from epigraph.storage import schema
 from epigraph.storage.store import Store
-from epigraph_api.serving import listen
+from epigraph_api.server import listen
 from tests.support.deployment import Deployment
 from tests.support.waiting import until
 from tests.web.serving import client_of, ok, refused, served

@@ -15,7 +15,7 @@ from epigraph.errors import (
 if TYPE_CHECKING:
     from epigraph.client import Client
     from epigraph.client.asynchronous import AsyncClient
-    from epigraph.rules.episode import Episode, Message, Speaker
+    from epigraph.model.episode import Episode, Message, Speaker
 
 __all__ = [
     "AsyncClient",
@@ -35,9 +35,9 @@ __all__ = [
 _HOMES = {
     "AsyncClient": "client.asynchronous",
     "Client": "client",
-    "Episode": "rules.episode",
-    "Message": "rules.episode",
-    "Speaker": "rules.episode",
+    "Episode": "model.episode",
+    "Message": "model.episode",
+    "Speaker": "model.episode",
 }
 
 if not TYPE_CHECKING:

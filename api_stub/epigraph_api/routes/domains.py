@@ -6,7 +6,7 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
-from epigraph.operations import domains
+from epigraph.domains import catalog as domains
 from epigraph_api.access import Caller, Domain, TheCaller, TheStore, permitted
 from epigraph_api.answers import answer, documented
 from epigraph_api.parameters import WRITING, Body, Text

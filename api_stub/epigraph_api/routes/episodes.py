@@ -6,7 +6,9 @@ from fastapi import Body as JsonBody
 from fastapi import Query, Request, Response
 from pydantic import BaseModel, ConfigDict
 
-from epigraph.operations import accept, browse, forget, update
+from epigraph.curation import forget, update
+from epigraph.intake import accept
+from epigraph.search import browse
 from epigraph.storage.episodes import Receipt
 from epigraph_api.access import Domain, TheCaller, TheStore
 from epigraph_api.answers import answer, documented

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Path, Query, Response
 
-from epigraph.operations import facts, profiles
+from epigraph.search import facts, profiles
 from epigraph_api.access import Domain, TheStore
 from epigraph_api.answers import answer
 from epigraph_api.parameters import History, Text, Time, domain_router

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
 
-from epigraph.operations import admission, metrics
+from epigraph.intake import admission
+from epigraph.pipeline import metrics
 from epigraph_api.access import TheCaller, TheStore
 from epigraph_api.answers import answer, documented
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
-from epigraph.operations import links, traversal
-from epigraph.rules.links import DEFAULT_TYPE
+from epigraph.curation import links, traversal
+from epigraph.model.links import DEFAULT_TYPE
 from epigraph_api.access import Domain, TheCaller, TheStore, permitted
 from epigraph_api.answers import answer
 from epigraph_api.parameters import WRITING, Body, Text, domain_router

@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 from fastapi import Query, Response
 
-from epigraph.operations import candidates, comparison, merge_history, merges, undo
-from epigraph.operations.merge_history import MergeEvent
+from epigraph.review import candidates, comparison, merges, undo
+from epigraph.review import history as merge_history
+from epigraph.review.history import MergeEvent
 from epigraph_api.access import Domain, TheCaller, TheStore
 from epigraph_api.answers import answer
 from epigraph_api.parameters import WRITING, Body, Text, domain_router

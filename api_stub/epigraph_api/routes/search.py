@@ -5,9 +5,9 @@ from typing import Annotated
 
 from fastapi import Depends, Query, Response
 
-from epigraph.operations import context
-from epigraph.operations import search as searching
-from epigraph.operations.filters import Filters
+from epigraph.search import context
+from epigraph.search import search as searching
+from epigraph.search.filters import Filters
 from epigraph_api.access import Domain, TheStore
 from epigraph_api.answers import answer
 from epigraph_api.parameters import EpisodeFilters, History, Text, Time, domain_router

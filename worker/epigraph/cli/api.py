@@ -37,8 +37,8 @@ def api(
     as_json: JsonOption = False,
 ) -> None:
     """Serve the HTTP API and the web console. Embedded, it runs a worker too."""
-    from epigraph.fleet.embedded import working
-    from epigraph_api import serving
+    from epigraph.pipeline.fleet.embedded import working
+    from epigraph_api import server as serving
     from epigraph_api.access import is_loopback
     from epigraph_api.app import create_app
 
@@ -71,7 +71,7 @@ def create(
     as_json: JsonOption = False,
 ) -> None:
     """Make a key and print it, once. From the first key on, every caller needs one."""
-    from epigraph.operations import keys
+    from epigraph.domains import keys
 
     with open_store() as store:
         made = keys.create(store, name, domains or (), access)
@@ -86,7 +86,7 @@ def create(
 @keys_app.command("list")
 def list_keys(domain: _Reaching = None, as_json: JsonOption = False) -> None:
     """List the keys, without their secrets."""
-    from epigraph.operations import keys
+    from epigraph.domains import keys
 
     with open_store() as store:
         found = keys.list_keys(store, domain)
@@ -115,7 +115,7 @@ def revoke(
     as_json: JsonOption = False,
 ) -> None:
     """Revoke a key, at once and for good."""
-    from epigraph.operations import keys
+    from epigraph.domains import keys
 
     with open_store() as store:
         revoked = keys.revoke(store, key, domain)

@@ -19,8 +19,8 @@ from epigraph.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from epigraph.operations.browse import EpisodeView
-    from epigraph.operations.facts import FactView
+    from epigraph.search.browse import EpisodeView
+    from epigraph.search.facts import FactView
 
 _SOURCES_SHOWN = 3
 
@@ -52,8 +52,8 @@ def list_episodes(
     as_json: JsonOption = False,
 ) -> None:
     """List episodes in time order, a page at a time."""
-    from epigraph.operations import browse
-    from epigraph.operations.filters import Filters
+    from epigraph.search import browse
+    from epigraph.search.filters import Filters
 
     with open_store() as store:
         page = browse.list_episodes(
@@ -90,7 +90,7 @@ def show(
     as_json: JsonOption = False,
 ) -> None:
     """Show an episode, its versions and what it produced."""
-    from epigraph.operations.browse import show_episode
+    from epigraph.search.browse import show_episode
 
     with open_store() as store:
         episode = show_episode(store, domain_name(store, domain), episode_id)
@@ -123,7 +123,7 @@ def thread(
     as_json: JsonOption = False,
 ) -> None:
     """Print a whole thread, oldest first."""
-    from epigraph.operations.browse import read_thread
+    from epigraph.search.browse import read_thread
 
     with open_store() as store:
         episodes = read_thread(store, domain_name(store, domain), name)
@@ -146,7 +146,7 @@ def entity(
     as_json: JsonOption = False,
 ) -> None:
     """Show an entity's aliases, timeline and neighbours."""
-    from epigraph.operations import profiles
+    from epigraph.search import profiles
 
     with open_store() as store:
         found = profiles.entity_profile(

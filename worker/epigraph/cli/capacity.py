@@ -18,7 +18,7 @@ from epigraph.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from epigraph.operations.retention import Retention
+    from epigraph.curation.retention import Retention
 
 
 def register(app: typer.Typer) -> None:
@@ -37,9 +37,9 @@ def retention(
     as_json: JsonOption = False,
 ) -> None:
     """Show or set how long, and how many, episodes are kept."""
-    from epigraph.cli.following import follow
-    from epigraph.operations import retention as keeping
-    from epigraph.operations.domains import change_domain
+    from epigraph.cli.progress import follow
+    from epigraph.curation import retention as keeping
+    from epigraph.domains.catalog import change_domain
 
     if off and (days, episodes) != (None, None):
         raise typer.BadParameter("--off cannot go with a limit")
@@ -77,7 +77,7 @@ def capacity(domain: DomainOption = None, as_json: JsonOption = False) -> None:
     """Report how much a domain holds, and how much it has forgotten."""
     from rich.filesize import decimal
 
-    from epigraph.operations.capacity import capacity as measure
+    from epigraph.curation.capacity import capacity as measure
 
     with open_store() as store:
         report = measure(store, domain_name(store, domain))
@@ -113,7 +113,7 @@ def audit(
     as_json: JsonOption = False,
 ) -> None:
     """List the changes to a domain, newest first."""
-    from epigraph.operations.audit import audit_log
+    from epigraph.curation.audit import audit_log
 
     with open_store() as store:
         entries = audit_log(

@@ -34,7 +34,7 @@ def open_store() -> "Store":
 
 
 def domain_name(store: "Store", given: str | None) -> str:
-    from epigraph.operations.current_domain import current_domain
+    from epigraph.domains.current import current_domain
 
     return current_domain(store, given)
 
@@ -57,7 +57,7 @@ def warn(text: object) -> None:
 
 
 def emit(value: object, indent: int | None = 2) -> None:
-    from epigraph.operations.plain_data import as_data
+    from epigraph.model.plain_data import as_data
 
     print(json.dumps(as_data(value), indent=indent), flush=True)
 

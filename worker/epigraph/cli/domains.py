@@ -16,10 +16,10 @@ from epigraph.cli.common import (
     table,
     warn,
 )
-from epigraph.cli.confirming import YesOption, actor, require_consent
+from epigraph.cli.confirmation import YesOption, actor, require_consent
 
 if TYPE_CHECKING:
-    from epigraph.operations.domains import DomainView
+    from epigraph.domains.catalog import DomainView
 
 Name = Annotated[str | None, typer.Argument(metavar="NAME", show_default=False)]
 Description = Annotated[str | None, typer.Option(help="What it is for.", show_default=False)]
@@ -50,7 +50,7 @@ def create(
     as_json: JsonOption = False,
 ) -> None:
     """Make an empty domain."""
-    from epigraph.operations.domains import create_domain
+    from epigraph.domains.catalog import create_domain
 
     name, policy = _named(name, domain), _given(curated=curated, soft_delete=soft_delete)
     with open_store() as store:
@@ -59,7 +59,7 @@ def create(
 
 def list_(domain: DomainOption = None, as_json: JsonOption = False) -> None:
     """List the domains. The one in use has a star."""
-    from epigraph.operations.domains import list_domains
+    from epigraph.domains.catalog import list_domains
 
     with open_store() as store:
         views, current = list_domains(store), domain_name(store, domain)
@@ -77,7 +77,7 @@ def list_(domain: DomainOption = None, as_json: JsonOption = False) -> None:
 
 def describe(name: Name = None, domain: DomainOption = None, as_json: JsonOption = False) -> None:
     """Show a domain's description, size and settings."""
-    from epigraph.operations.domains import describe_domain
+    from epigraph.domains.catalog import describe_domain
 
     with open_store() as store:
         _show(describe_domain(store, domain_name(store, _either(name, domain))), as_json)
@@ -92,7 +92,7 @@ def set_(
     as_json: JsonOption = False,
 ) -> None:
     """Change a domain's description, or what it takes and keeps."""
-    from epigraph.operations.domains import change_domain
+    from epigraph.domains.catalog import change_domain
 
     policy = _given(curated=curated, soft_delete=soft_delete)
     with open_store() as store:
@@ -102,7 +102,7 @@ def set_(
 
 def select(name: Name = None, domain: DomainOption = None, as_json: JsonOption = False) -> None:
     """Remember the domain to use when none is named."""
-    from epigraph.operations.domains import select_domain
+    from epigraph.domains.catalog import select_domain
 
     name = _named(name, domain)
     with open_store() as store:
@@ -122,7 +122,7 @@ def delete(
     as_json: JsonOption = False,
 ) -> None:
     """Erase a domain and all that it holds."""
-    from epigraph.operations.domains import delete_domain, describe_domain
+    from epigraph.domains.catalog import delete_domain, describe_domain
 
     name = _named(name, domain)
     with open_store() as store:

@@ -10,9 +10,9 @@ from epigraph.cli.common import JsonOption, counted, emit, one_line, open_store,
 from epigraph.errors import InvalidInput, Unavailable
 
 if TYPE_CHECKING:
-    from epigraph.operations.evaluate import Evaluation, Fact, Score
-    from epigraph.operations.labels import Example
-    from epigraph.rules.domain_settings import DomainSettings
+    from epigraph.extraction.evaluation import Evaluation, Fact, Score
+    from epigraph.extraction.labels import Example
+    from epigraph.model.domain_settings import DomainSettings
 
 _MAX_FAILURES_SHOWN = 10
 
@@ -38,8 +38,8 @@ def score_extractor(
     from rich.console import Console
     from rich.progress import Progress
 
-    from epigraph.operations.evaluate import evaluate, spread
-    from epigraph.providers.choice import extractor_for
+    from epigraph.extraction.choice import extractor_for
+    from epigraph.extraction.evaluation import evaluate, spread
     from epigraph.settings import load_settings
 
     settings = load_settings()
@@ -72,7 +72,7 @@ def score_extractor(
 
 def _read(file: Path) -> tuple[list["Example"], bool]:
     """The examples, and whether every row gave one."""
-    from epigraph.operations.labels import Example, read_examples
+    from epigraph.extraction.labels import Example, read_examples
 
     examples, is_whole = [], True
     for row in read_examples(file):
@@ -87,8 +87,8 @@ def _read(file: Path) -> tuple[list["Example"], bool]:
 
 
 def _settings_of(domain: str | None) -> "DomainSettings":
-    from epigraph.operations.evaluate import settings_of
-    from epigraph.rules.domain_settings import DomainSettings
+    from epigraph.extraction.evaluation import settings_of
+    from epigraph.model.domain_settings import DomainSettings
 
     if domain is None:
         return DomainSettings()

@@ -17,8 +17,8 @@ from epigraph.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from epigraph.operations.entities import EntityView
-    from epigraph.operations.facts import FactView
+    from epigraph.identity.lookup import EntityView
+    from epigraph.search.facts import FactView
 
 _SOURCES_SHOWN = 3
 
@@ -40,7 +40,7 @@ def facts(
     as_json: JsonOption = False,
 ) -> None:
     """Show an entity's facts, with their sources."""
-    from epigraph.operations.facts import facts_of
+    from epigraph.search.facts import facts_of
 
     with open_store() as store:
         found = facts_of(

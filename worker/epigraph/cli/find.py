@@ -21,9 +21,9 @@ from epigraph.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from epigraph.operations.context import Context
-    from epigraph.operations.search import Hit
-    from epigraph.operations.summaries import Summary
+    from epigraph.search.context import Context
+    from epigraph.search.search import Hit
+    from epigraph.search.summaries import Summary
 
 # A query may begin with a minus, and "-python" must not be read as -p -y -t -h.
 _TAKES_ANY_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
@@ -65,7 +65,7 @@ def search(
 ) -> None:
     """Find episodes, facts and entities. It goes by words, meaning and the graph."""
     text = _query_text(ctx, query)
-    from epigraph.operations import search as searching
+    from epigraph.search import search as searching
 
     filters = searching.Filters(
         since, until, thread, channel, options.split_tags(tags), path, type, as_of, history
@@ -84,7 +84,7 @@ def search(
 
 
 def _lines(hit: "Hit") -> list[str]:
-    from epigraph.rules.abridging import dated_fact
+    from epigraph.search.rules.abridgement import dated_fact
 
     if hit.kind == "episode":
         about = [f"{hit.occurred_at:%Y-%m-%d}", hit.thread and f"thread {hit.thread}", hit.title]
@@ -117,8 +117,8 @@ def context(
 ) -> None:
     """Print the best facts and quotes for a prompt."""
     text = _query_text(ctx, question)
-    from epigraph.operations.context import context_for
-    from epigraph.operations.filters import Filters
+    from epigraph.search.context import context_for
+    from epigraph.search.filters import Filters
 
     filters = Filters(
         since, until, thread, channel, options.split_tags(tags), path, type, as_of, history
@@ -141,7 +141,7 @@ def summarize(
     as_json: JsonOption = False,
 ) -> None:
     """Summarise a thread, a time range or an entity."""
-    from epigraph.operations import summaries
+    from epigraph.search import summaries
 
     with open_store() as store:
         summary = summaries.summarize(

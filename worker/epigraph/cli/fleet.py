@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from epigraph.cli.common import DomainOption, JsonOption, counted, emit, open_store, say
-from epigraph.fleet.roles import Role
+from epigraph.pipeline.fleet.roles import Role
 
 
 def register(app: typer.Typer) -> None:
@@ -22,7 +22,7 @@ def worker(
     as_json: JsonOption = False,
 ) -> None:
     """Run the pipeline's stages, for all domains, until stopped."""
-    from epigraph.fleet.worker import work
+    from epigraph.pipeline.fleet.worker import work
     from epigraph.settings import load_settings
 
     raise typer.Exit(work(load_settings(), role or [], until_input_ends=until_input_ends))
@@ -30,7 +30,7 @@ def worker(
 
 def beat(domain: DomainOption = None, as_json: JsonOption = False) -> None:
     """Schedule rescues, merge sweeps and retention, until stopped."""
-    from epigraph.fleet import beat as scheduler
+    from epigraph.pipeline.fleet import beat as scheduler
 
     with open_store() as store:
         scheduler.beat(store)
@@ -38,7 +38,7 @@ def beat(domain: DomainOption = None, as_json: JsonOption = False) -> None:
 
 def health(domain: DomainOption = None, as_json: JsonOption = False) -> None:
     """Check this machine's workers. Exits 0 if they are alive and making progress."""
-    from epigraph.operations.health import check_workers
+    from epigraph.pipeline.health import check_workers
 
     with open_store() as store:
         found = check_workers(store)
@@ -51,7 +51,7 @@ def health(domain: DomainOption = None, as_json: JsonOption = False) -> None:
 
 def metrics(domain: DomainOption = None, as_json: JsonOption = False) -> None:
     """Print the Prometheus metrics. They are of all domains, unless one is named."""
-    from epigraph.operations.metrics import render
+    from epigraph.pipeline.metrics import render
 
     with open_store() as store:
         text = render(store, None if domain is None else [domain])

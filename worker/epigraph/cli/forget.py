@@ -17,10 +17,10 @@ from epigraph.cli.common import (
     say,
     warn,
 )
-from epigraph.cli.confirming import YesOption, actor, require_consent
+from epigraph.cli.confirmation import YesOption, actor, require_consent
 
 if TYPE_CHECKING:
-    from epigraph.operations.forget import Forgotten
+    from epigraph.curation.forget import Forgotten
 
 _LISTED = 20
 
@@ -48,8 +48,8 @@ def forget(
       entity:ID                   the episodes that mention it
       forgotten                   with --hard: all that are softly forgotten
     """
-    from epigraph.cli.following import follow
-    from epigraph.operations import forget as forgetting
+    from epigraph.cli.progress import follow
+    from epigraph.curation import forget as forgetting
 
     written = _one_selector(selector)
     with open_store() as store:
@@ -116,8 +116,8 @@ def restore(
     as_json: JsonOption = False,
 ) -> None:
     """Bring back softly forgotten episodes."""
-    from epigraph.cli.following import follow
-    from epigraph.operations import forget as forgetting
+    from epigraph.cli.progress import follow
+    from epigraph.curation import forget as forgetting
 
     with open_store() as store:
         name = domain_name(store, domain)

@@ -14,11 +14,11 @@ from epigraph.cli.common import (
     say,
     table,
 )
-from epigraph.cli.following import WaitOption, follow, should_wait
+from epigraph.cli.progress import WaitOption, follow, should_wait
 from epigraph.cli.status import progress_lines, time_left
 
 if TYPE_CHECKING:
-    from epigraph.operations.imports import ImportView
+    from epigraph.intake.imports import ImportView
 
 ImportId = Annotated[str, typer.Argument(metavar="ID", help="As `ingest` printed it.")]
 
@@ -37,7 +37,7 @@ def list_imports(
     as_json: JsonOption = False,
 ) -> None:
     """List the newest imports."""
-    from epigraph.operations import imports
+    from epigraph.intake import imports
 
     with open_store() as store:
         found = imports.list_imports(store, domain_name(store, domain), limit)
@@ -58,7 +58,7 @@ def _row(view: "ImportView") -> tuple[object, ...]:
 
 def show(import_id: ImportId, domain: DomainOption = None, as_json: JsonOption = False) -> None:
     """Show an import's progress, time left and tokens."""
-    from epigraph.operations import imports
+    from epigraph.intake import imports
 
     with open_store() as store:
         _print(imports.show_import(store, domain_name(store, domain), import_id), as_json)
@@ -66,7 +66,7 @@ def show(import_id: ImportId, domain: DomainOption = None, as_json: JsonOption =
 
 def pause(import_id: ImportId, domain: DomainOption = None, as_json: JsonOption = False) -> None:
     """Stop working on an import until it is resumed."""
-    from epigraph.operations import imports
+    from epigraph.intake import imports
 
     with open_store() as store:
         _print(imports.pause(store, domain_name(store, domain), import_id), as_json)
@@ -79,7 +79,7 @@ def resume(
     as_json: JsonOption = False,
 ) -> None:
     """Go on with a paused or cancelled import."""
-    from epigraph.operations import imports
+    from epigraph.intake import imports
 
     with open_store() as store:
         name = domain_name(store, domain)
@@ -91,7 +91,7 @@ def resume(
 
 def cancel(import_id: ImportId, domain: DomainOption = None, as_json: JsonOption = False) -> None:
     """Drop the rest of an import from the queue. `forget import:ID` takes back all of it."""
-    from epigraph.operations import imports
+    from epigraph.intake import imports
 
     with open_store() as store:
         _print(imports.cancel(store, domain_name(store, domain), import_id), as_json)

@@ -50,7 +50,7 @@ def ingest(
     """Take in episodes from files. It waits until they are in the graph."""
     import sys
 
-    from epigraph.cli.ingesting import Run
+    from epigraph.cli.ingest_run import Run
     from epigraph.readers import ReadOptions
 
     if not files and sys.stdin.isatty():

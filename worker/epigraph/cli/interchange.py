@@ -44,7 +44,7 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Print a domain as JSON. `epigraph ingest` reads it back, and extracts nothing again."""
-    from epigraph.operations.export import write_export
+    from epigraph.interchange.export import write_export
 
     if output is None:
         if form != Format.EPIGRAPH:
@@ -53,7 +53,7 @@ def export(
             write_export(store, domain_name(store, domain), sys.stdout.write)
         return
 
-    from epigraph.operations.interchange.to_memory_graph import drafted, write_memory_graph
+    from epigraph.interchange.to_memory_graph import drafted, write_memory_graph
 
     with open_store() as store:
         if form == Format.EPIGRAPH:

@@ -18,7 +18,7 @@ from epigraph.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from epigraph.operations.traversal import Step
+    from epigraph.curation.traversal import Step
 
 Source = Annotated[str, typer.Argument(help="The id of the episode that it starts at.")]
 Target = Annotated[str, typer.Argument(help="The id of the episode that it leads to.")]
@@ -45,8 +45,8 @@ def link(
     as_json: JsonOption = False,
 ) -> None:
     """Link two episodes. To one in another domain, it makes a reference."""
-    from epigraph.operations import links
-    from epigraph.rules.links import DEFAULT_TYPE
+    from epigraph.curation import links
+    from epigraph.model.links import DEFAULT_TYPE
 
     made: links.Link | links.CrossReference
     with open_store() as store:
@@ -81,7 +81,7 @@ def unlink(
     as_json: JsonOption = False,
 ) -> None:
     """Remove the links or the reference between two episodes."""
-    from epigraph.operations import links
+    from epigraph.curation import links
 
     with open_store() as store:
         name = domain_name(store, domain)
@@ -107,7 +107,7 @@ def traverse(
     as_json: JsonOption = False,
 ) -> None:
     """Follow links and references, nearest first."""
-    from epigraph.operations import traversal
+    from epigraph.curation import traversal
 
     with open_store() as store:
         name = domain_name(store, domain)

@@ -24,8 +24,8 @@ def mcp(
     as_json: JsonOption = False,
 ) -> None:
     """Serve memory to an agent over MCP. It speaks on standard input and output."""
-    from epigraph.fleet.embedded import working
     from epigraph.mcp_server.server import build_server
+    from epigraph.pipeline.fleet.embedded import working
 
     with open_store() as store:
         server = build_server(store, domain, dots=not no_dots)

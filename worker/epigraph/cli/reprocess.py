@@ -17,7 +17,7 @@ from epigraph.cli.common import (
     table,
     warn,
 )
-from epigraph.cli.following import Bar, WaitOption, follow, should_wait
+from epigraph.cli.progress import Bar, WaitOption, follow, should_wait
 from epigraph.errors import EpigraphError, InvalidInput
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def reembed(
     wait: WaitOption = None, domain: DomainOption = None, as_json: JsonOption = False
 ) -> None:
     """Change the domain over to the embedder that is set now. Search works meanwhile."""
-    from epigraph.operations import reprocess
+    from epigraph.domains import reprocess
 
     with open_store() as store:
         name = domain_name(store, domain)
@@ -52,8 +52,8 @@ def reembed(
 
 
 def _await_vectors(store: "Store", domain: str, total: int) -> None:
-    from epigraph.fleet.embedded import working
-    from epigraph.operations.status import status
+    from epigraph.pipeline.fleet.embedded import working
+    from epigraph.pipeline.status import status
 
     moved_at = time.monotonic()
     with working(store), Bar().shown() as bar:
@@ -70,7 +70,7 @@ def reextract(
     wait: WaitOption = None, domain: DomainOption = None, as_json: JsonOption = False
 ) -> None:
     """Have the extractor that is set now read every episode again. This calls the model."""
-    from epigraph.operations import reprocess
+    from epigraph.domains import reprocess
 
     with open_store() as store:
         name = domain_name(store, domain)
@@ -95,7 +95,7 @@ def configure(
     as_json: JsonOption = False,
 ) -> None:
     """Show or set a domain's vocabulary, region and token budget."""
-    from epigraph.operations import reprocess
+    from epigraph.domains import reprocess
 
     given = _read_toml(file) if file else {}
     if token_budget is not None:

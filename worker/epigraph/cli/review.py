@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from epigraph.cli import review_output, settling
+from epigraph.cli import graph as settling
+from epigraph.cli import review_output
 from epigraph.cli.common import DomainOption, JsonOption, domain_name, emit, open_store
 
 if TYPE_CHECKING:
-    from epigraph.operations.merges import Choice
+    from epigraph.review.merges import Choice
 
 merges = typer.Typer(no_args_is_help=True, help="Review likely duplicates; merge, split and undo.")
 
@@ -62,7 +63,7 @@ def list_candidates(
     as_json: JsonOption = False,
 ) -> None:
     """List pairs of entities that may be one, those that matter most first."""
-    from epigraph.operations import candidates
+    from epigraph.review import candidates
 
     chosen = candidates.CandidateFilter(
         status, min_confidence, max_confidence, reason, kind, entity, conflicts
@@ -81,7 +82,7 @@ def show(
     as_json: JsonOption = False,
 ) -> None:
     """Put a candidate's two entities side by side, with their sources."""
-    from epigraph.operations.comparison import compare
+    from epigraph.review.comparison import compare
 
     with open_store() as store:
         comparison = compare(store, domain_name(store, domain), candidate_id)
@@ -120,8 +121,8 @@ def _add_decision(choice: "Choice") -> None:
         if is_bulk == (candidate_id is not None):
             raise typer.BadParameter("give a candidate's id, or else a filter or --all")
 
-        from epigraph.operations import merges as operations
-        from epigraph.operations.candidates import CandidateFilter
+        from epigraph.review import merges as operations
+        from epigraph.review.candidates import CandidateFilter
 
         how: dict[str, Any] = {"reviewer": _who(reviewer), "dry_run": dry_run}
         with open_store() as store:
@@ -150,7 +151,7 @@ def merge(
     as_json: JsonOption = False,
 ) -> None:
     """Merge any two entities."""
-    from epigraph.operations import merges as operations
+    from epigraph.review import merges as operations
 
     with open_store() as store:
         name = domain_name(store, domain)
@@ -177,7 +178,7 @@ def split(
     if not episodes and not names:
         raise typer.BadParameter("say which mentions leave, with --episode or --name")
 
-    from epigraph.operations import merges as operations
+    from epigraph.review import merges as operations
 
     with open_store() as store:
         event = operations.split(
@@ -201,7 +202,7 @@ def undo(
     as_json: JsonOption = False,
 ) -> None:
     """Take back a merge, a split, a rejection or a deferral. An undone merge is not made again."""
-    from epigraph.operations import undo as operations
+    from epigraph.review import undo as operations
 
     with open_store() as store:
         name = domain_name(store, domain)
@@ -218,7 +219,7 @@ def history(
     as_json: JsonOption = False,
 ) -> None:
     """List merges and reviewers' decisions, latest first: who, why, and on what evidence."""
-    from epigraph.operations import merge_history
+    from epigraph.review import history as merge_history
 
     with open_store() as store:
         name = domain_name(store, domain)
@@ -237,7 +238,7 @@ def explain(
     as_json: JsonOption = False,
 ) -> None:
     """Say why each mention belongs to an entity."""
-    from epigraph.operations import explain as operations
+    from epigraph.review import explain as operations
 
     with open_store() as store:
         name = domain_name(store, domain)

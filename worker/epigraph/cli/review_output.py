@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 from epigraph.cli.common import counted, one_line, say, table, warn
 
 if TYPE_CHECKING:
-    from epigraph.operations.candidates import Candidate, Candidates
-    from epigraph.operations.comparison import Comparison, SideView
-    from epigraph.operations.explain import Explanation
-    from epigraph.operations.facts import FactView
-    from epigraph.operations.merge_history import MergeEvent
-    from epigraph.operations.merges import Decided
+    from epigraph.review.candidates import Candidate, Candidates
+    from epigraph.review.comparison import Comparison, SideView
+    from epigraph.review.explain import Explanation
+    from epigraph.review.history import MergeEvent
+    from epigraph.review.merges import Decided
+    from epigraph.search.facts import FactView
 
 # As done, and as it would be done.
 _OUTCOMES = {

@@ -19,11 +19,11 @@ from epigraph.cli.common import (
     open_store,
     say,
 )
-from epigraph.cli.following import WaitOption, describe, follow, should_wait
+from epigraph.cli.progress import WaitOption, describe, follow, should_wait
 
 if TYPE_CHECKING:
-    from epigraph.operations.progress import Progress
-    from epigraph.operations.status import Status
+    from epigraph.intake.progress import Progress
+    from epigraph.pipeline.status import Status
     from epigraph.storage.ledger import Spending
 
 _WATCH_SECONDS = 2
@@ -41,7 +41,7 @@ def status(
     as_json: JsonOption = False,
 ) -> None:
     """Show the queue, what failed and why work has stopped."""
-    from epigraph.operations.status import status as status_of
+    from epigraph.pipeline.status import status as status_of
 
     with open_store() as store, suppress(KeyboardInterrupt):
         name = domain_name(store, domain)
@@ -111,7 +111,7 @@ def retry(
     as_json: JsonOption = False,
 ) -> None:
     """Queue failed episodes again."""
-    from epigraph.operations.status import retry as retry_failed
+    from epigraph.pipeline.status import retry as retry_failed
 
     with open_store() as store:
         name = domain_name(store, domain)

@@ -51,8 +51,8 @@ def update(
     as_json: JsonOption = False,
 ) -> None:
     """Correct an episode. Only the fields given change, and an empty value removes one."""
-    from epigraph.cli.following import follow
-    from epigraph.operations import update as updating
+    from epigraph.cli.progress import follow
+    from epigraph.curation import update as updating
 
     updated = None
     try:
@@ -104,8 +104,8 @@ def record(
     as_json: JsonOption = False,
 ) -> None:
     """Add a structured record. It has a topic, context, decisions and their rationale."""
-    from epigraph.cli.following import follow
-    from epigraph.operations.records import add_record
+    from epigraph.cli.progress import follow
+    from epigraph.intake.records import add_record
 
     fields = _fields(
         tags,

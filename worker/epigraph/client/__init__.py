@@ -1,10 +1,10 @@
 """The Python client."""
 
-from epigraph.client.curating import Curating
-from epigraph.client.finding import Finding
-from epigraph.client.producing import Producing
-from epigraph.client.reviewing import Reviewing
+from epigraph.client.curation import CurationMethods
+from epigraph.client.intake import IntakeMethods
+from epigraph.client.review import ReviewMethods
+from epigraph.client.search import SearchMethods
 
 
-class Client(Producing, Finding, Curating, Reviewing):
+class Client(IntakeMethods, SearchMethods, CurationMethods, ReviewMethods):
     """Adds episodes and reads the graph. It connects on first use, and threads can share it."""

@@ -36,7 +36,7 @@ class ClientBase:
             return self._opened
 
     def _domain(self, given: str | None) -> str:
-        from epigraph.operations.current_domain import current_domain
+        from epigraph.domains.current import current_domain
 
         return current_domain(self._store, given)
 

@@ -3,10 +3,11 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from epigraph.graph import candidates, promoting, publishing, references
-from epigraph.graph.change import Change
-from epigraph.rules.clusters import Verdict
+from epigraph.graph import publication
+from epigraph.identity import candidates, promotion, references
+from epigraph.identity.rules.clusters import Verdict
 from epigraph.storage import backlog
+from epigraph.storage.change import Change
 from epigraph.storage.database import Transaction
 
 
@@ -69,8 +70,8 @@ def entity_of(tx: Transaction, side: Side) -> int:
 def pin(change: Change, *sides: Side) -> list[frozenset[int]]:
     """Each side as references alone. A decision must name them before the transaction ends."""
     tx = change.tx
-    marks = promoting.marks_of(tx, {mention for side in sides for mention in side.mentions})
-    singled = promoting.promote_again(change, list(marks), set().union(*marks.values()))
+    marks = promotion.marks_of(tx, {mention for side in sides for mention in side.mentions})
+    singled = promotion.promote_again(change, list(marks), set().union(*marks.values()))
     # Whom a doubtful name was ruled not to mean, its single mentions do not mean either.
     left = references.by_ids(tx, {each.old for each in singled if each.old})
     doubtful = {stored.id for stored in left if stored.seeks is not None}
@@ -80,7 +81,7 @@ def pin(change: Change, *sides: Side) -> list[frozenset[int]]:
     return [side.references.union(tx.column(query, ids=side.mentions)) for side in sides]
 
 
-def carry(tx: Transaction, repointed: Collection[promoting.Repointed]) -> None:
+def carry(tx: Transaction, repointed: Collection[promotion.Repointed]) -> None:
     """Lets the decisions on these mentions' old references name their new ones too."""
     if moves := {(each.old, each.new) for each in repointed if each.old != each.new}:
         tx.run(
@@ -127,7 +128,7 @@ def retract(change: Change, decision_ids: Collection[int]) -> None:
             WHERE id = ANY(%(ids)s::bigint[]) AND single IS NOT NULL))""",
         ids=set(named),
     )
-    promoting.promote_again(change, episodes)
+    promotion.promote_again(change, episodes)
 
 
 def leave_merges(change: Change, leaving: frozenset[int], staying: frozenset[int]) -> None:
@@ -146,7 +147,7 @@ def leave_merges(change: Change, leaving: frozenset[int], staying: frozenset[int
 def apply(change: Change) -> None:
     """Brings the graph and the review queue up to date, so that the reviewer sees the effect."""
     change.postpones = False
-    publishing.recompute(change)
+    publication.recompute(change)
     backlog.remove(change.tx, change.domain.id, "collision", change.colliding)
     candidates.revise(change.tx, change.domain.id, change.colliding)
     references.delete_unmentioned(change.tx, change.references)

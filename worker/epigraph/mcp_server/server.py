@@ -11,13 +11,13 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.mcpserver.tools import Tool
 from mcp.types import ToolAnnotations
 
+from epigraph.domains.current import current_domain
 from epigraph.errors import EpigraphError, InvalidInput
-from epigraph.mcp_server.knowing import Knowing
-from epigraph.mcp_server.organising import Organising
-from epigraph.mcp_server.recalling import Recalling
+from epigraph.mcp_server.domains import Organising
+from epigraph.mcp_server.graph import Knowing
+from epigraph.mcp_server.memories import Writing
+from epigraph.mcp_server.search import Recalling
 from epigraph.mcp_server.session import Session
-from epigraph.mcp_server.writing import Writing
-from epigraph.operations.current_domain import current_domain
 from epigraph.storage.store import Store
 
 _INSTRUCTIONS = (

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from epigraph.operations.current_domain import current_domain
+from epigraph.domains.current import current_domain
 from epigraph.storage.store import Store
 
 Result = dict[str, Any]

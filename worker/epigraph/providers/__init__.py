@@ -1,1 +1,1 @@
-"""Extractors and embedders."""
+"""Clients of models: chat and embeddings."""

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from epigraph.errors import EpigraphError
-from epigraph.rules.chunking import Chunk
-from epigraph.rules.extraction import Extraction
-from epigraph.rules.vocabulary import Vocabulary
+from epigraph.model.chunks import Chunk
+from epigraph.model.extraction import Extraction
+from epigraph.model.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from epigraph.embedded.cache import cache_dir
+from epigraph.model.text import clean
 from epigraph.providers.base import Suspended, Usage, Vectors
-from epigraph.rules.text import clean
 
 if TYPE_CHECKING:
     from fastembed import TextEmbedding

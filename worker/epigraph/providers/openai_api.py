@@ -13,8 +13,8 @@ from urllib.parse import urlsplit
 
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_random
 
+from epigraph.model.text import clean
 from epigraph.providers.base import ProviderError, RateLimited, Rejected, Suspended, TooLong, Usage
-from epigraph.rules.text import clean
 from epigraph.settings import Settings
 
 if TYPE_CHECKING:

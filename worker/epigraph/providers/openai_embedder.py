@@ -6,9 +6,9 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from epigraph.model.text import clean, estimate_tokens
 from epigraph.providers.base import ProviderError, TooLong, Usage, Vectors
 from epigraph.providers.openai_api import OpenAIApi
-from epigraph.rules.text import clean, estimate_tokens
 
 DEFAULT_MODEL = "text-embedding-3-small"
 _MAX_INPUTS = 256

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from epigraph.errors import InvalidInput
-from epigraph.readers import memory_graph
+from epigraph.model.payload import MAX_EPISODE_BYTES
 from epigraph.readers.json_values import Value, members
+from epigraph.readers.memory_graph import store as memory_graph
 from epigraph.readers.source import Folder, Source
-from epigraph.rules.intake import MAX_EPISODE_BYTES
 
 EXPORT = "epigraph"
 MEMORY_GRAPH = "memory-graph"

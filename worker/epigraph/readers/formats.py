@@ -3,11 +3,14 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from epigraph.readers import json_episodes, mailboxes, notes, slack, table_episodes, whatsapp
+from epigraph.readers import json_episodes, notes
 from epigraph.readers.archives import ARCHIVE_FORMATS
+from epigraph.readers.chat import slack, whatsapp
+from epigraph.readers.mail import mailboxes
 from epigraph.readers.options import ReadOptions
 from epigraph.readers.results import Problem, Record
 from epigraph.readers.source import Folder, Source
+from epigraph.readers.tables import episodes as table_episodes
 
 
 @dataclass(frozen=True)

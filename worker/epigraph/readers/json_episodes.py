@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby, islice
 
 from epigraph.errors import InvalidInput
+from epigraph.model.episode import MAX_MESSAGES
+from epigraph.model.payload import MAX_EPISODE_BYTES
 from epigraph.readers.json_values import Value, values, values_by_line
 from epigraph.readers.options import ReadOptions
 from epigraph.readers.results import Problem, Record
 from epigraph.readers.source import TOO_LARGE, Source
 from epigraph.readers.spellings import respell, respell_keys, written_dates
 from epigraph.readers.times import Calendar
-from epigraph.rules.episode import MAX_MESSAGES
-from epigraph.rules.intake import MAX_EPISODE_BYTES
 
 _JSON_START = re.compile(r'\{\s*["}]|\[\s*(?:\{\s*["}]|\]\s*$)')
 _OBJECT_LINE = re.compile(r'\{\s*".*\}\s*+,?\s*+|\[\s*\{.*\}\s*\]\s*')

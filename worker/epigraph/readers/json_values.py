@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from epigraph.errors import InvalidInput
-from epigraph.readers.decoding import has_bad_bytes, refuse_bad_bytes
+from epigraph.model.payload import MAX_DEPTH, MAX_EPISODE_BYTES
 from epigraph.readers.results import Problem
 from epigraph.readers.source import TOO_LARGE, Source
-from epigraph.rules.intake import MAX_DEPTH, MAX_EPISODE_BYTES
+from epigraph.readers.text import has_bad_bytes, refuse_bad_bytes
 
 # Not strict, so that a raw tab or NUL in a string gets through.
 _DECODER = json.JSONDecoder(strict=False)

@@ -11,14 +11,14 @@ from typing import Any
 import yaml
 
 from epigraph.errors import InvalidInput
-from epigraph.readers.columns import plain
-from epigraph.readers.decoding import refuse_bad_bytes
+from epigraph.model.text import digest
 from epigraph.readers.options import ReadOptions
 from epigraph.readers.results import Problem, Record
 from epigraph.readers.source import Source
 from epigraph.readers.spellings import respell
+from epigraph.readers.tables.columns import plain
+from epigraph.readers.text import refuse_bad_bytes
 from epigraph.readers.times import Calendar
-from epigraph.rules.text import digest
 
 MAX_FRONT_MATTER = 64 * 1024
 SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ".org")

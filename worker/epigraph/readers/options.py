@@ -8,8 +8,8 @@ from functools import cached_property
 from zoneinfo import ZoneInfo, available_timezones
 
 from epigraph.errors import InvalidInput
-from epigraph.readers.columns import FIELDS
-from epigraph.rules.episode import MAX_NAME_LENGTH
+from epigraph.model.episode import MAX_NAME_LENGTH
+from epigraph.readers.tables.columns import FIELDS
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 

@@ -3,7 +3,7 @@
 import io
 from typing import IO, Any
 
-from epigraph.readers.decoding import BLOCK_BYTES
+from epigraph.readers.text import BLOCK_BYTES
 
 
 class Replay:

@@ -11,9 +11,9 @@ from pathlib import PurePath
 from typing import IO
 
 from epigraph.errors import InvalidInput
-from epigraph.readers.decoding import BLOCK_BYTES, decode
+from epigraph.model.payload import MAX_EPISODE_BYTES
 from epigraph.readers.results import Problem
-from epigraph.rules.intake import MAX_EPISODE_BYTES
+from epigraph.readers.text import BLOCK_BYTES, decode
 
 TOO_LARGE = f"is over the limit of {MAX_EPISODE_BYTES >> 20} MiB for one episode"
 NOT_TEXT = "is not text, nor any other format that can be read"

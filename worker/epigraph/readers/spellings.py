@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import Any
 
 from epigraph.errors import InvalidInput
-from epigraph.readers.columns import plain
+from epigraph.model.dates import parse_instant, parse_period
+from epigraph.model.episode import Episode, Message, Speaker, SuppliedEntity, SuppliedFact
 from epigraph.readers.options import ReadOptions
+from epigraph.readers.tables.columns import plain
 from epigraph.readers.times import Calendar
-from epigraph.rules.dates import parse_instant, parse_period
-from epigraph.rules.episode import Episode, Message, Speaker, SuppliedEntity, SuppliedFact
 
 _KEYS = {
     "episode": frozenset(Episode.model_fields),

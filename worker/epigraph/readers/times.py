@@ -10,9 +10,9 @@ from functools import cached_property, lru_cache
 from dateutil import parser
 
 from epigraph.errors import InvalidInput
+from epigraph.model.dates import parse_instant
 from epigraph.readers.options import DATE_ORDERS, ReadOptions
 from epigraph.readers.results import Problem
-from epigraph.rules.dates import parse_instant
 
 NUMERIC_DATE = r"\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4}\.?"
 # As they stand after dots and spaces are taken out.

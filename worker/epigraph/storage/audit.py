@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from epigraph.rules.text import clean, digest
+from epigraph.model.text import clean, digest
 from epigraph.storage.database import Transaction, as_json
 from epigraph.storage.domains import Domain
 

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from epigraph.errors import InvalidInput
-from epigraph.rules.intake import CheckedEpisode
-from epigraph.rules.text import digest, fold
+from epigraph.model.payload import CheckedEpisode
+from epigraph.model.text import digest, fold
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 

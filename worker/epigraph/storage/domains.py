@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from epigraph.errors import InvalidInput, NotFound
-from epigraph.rules.domain_settings import DomainSettings
-from epigraph.rules.vocabulary import Vocabulary
+from epigraph.model.domain_settings import DomainSettings
+from epigraph.model.vocabulary import Vocabulary
 from epigraph.storage.database import AnyRow, Transaction
 
 DEFAULT_DOMAIN = "general"

@@ -3,9 +3,9 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from epigraph.rules.chunking import chunk_at, cut, parts_of
-from epigraph.rules.intake import CheckedEpisode
-from epigraph.rules.text import digest
+from epigraph.model.chunks import chunk_at, cut, parts_of
+from epigraph.model.payload import CheckedEpisode
+from epigraph.model.text import digest
 from epigraph.storage.database import Transaction, as_json
 
 

@@ -6,10 +6,10 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from epigraph.errors import NotFound, Unavailable
-from epigraph.rules.chunking import Chunk, Turn
-from epigraph.rules.episode import Speaker
-from epigraph.rules.intake import CheckedEpisode
-from epigraph.rules.text import clean
+from epigraph.model.chunks import Chunk, Turn
+from epigraph.model.episode import Speaker
+from epigraph.model.payload import CheckedEpisode
+from epigraph.model.text import clean
 from epigraph.storage import curated, drafts, ledger
 from epigraph.storage.database import AnyRow, Transaction, as_json
 from epigraph.storage.domains import Domain

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from epigraph.rules.chunking import Chunk
+from epigraph.model.chunks import Chunk
 from epigraph.storage.database import Transaction
 from epigraph.storage.episodes import read_chunk
 from epigraph.storage.ledger import Job

@@ -1,0 +1,62 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from epigraph.model.chunks import chunk_at, cut
+from epigraph.model.text import estimate_tokens
+from tests.model.episodes import chat, chunk_of
+
+
+def chunks(payload, max_tokens):
+    parts = chunk_of(payload).turns
+    return [chunk_at(parts, spans) for spans in cut(parts, max_tokens)]
+
+
+def test_no_text_is_no_chunk():
+    assert chunks({"content": " \n", **chat(("Dana", ""))}, 2000) == []
+
+
+def test_a_record_its_content_and_its_messages_are_read_in_order():
+    record = {"topic": "Queue", "decisions": ["Use Redis", "Test it"], "content": "Notes."}
+    (chunk,) = chunks(record | chat(("Dana", "Agreed.")), 2000)
+    assert (
+        chunk.text == "Topic: Queue\nDecision: Use Redis\nDecision: Test it\nNotes.\nDana: Agreed."
+    )
+
+
+def test_a_message_with_no_time_has_that_of_the_one_before():
+    messages = [{"text": "a"}, {"text": "b", "at": "2021"}, {"text": "c"}]
+    (chunk,) = chunks({"occurred_at": "2020", "messages": messages}, 2000)
+    assert [turn.at.year for turn in chunk.turns] == [2020, 2021, 2021]
+
+
+def test_messages_that_fit_are_not_cut():
+    lines = [("Dana", f"This is message {n}. It has two sentences.") for n in range(40)]
+    found = chunks(chat(*lines), 50)
+    assert len(found) > 5
+    assert [(t.speaker_label, t.text) for chunk in found for t in chunk.turns] == lines
+
+
+def test_long_text_is_cut_at_sentence_ends():
+    for sentence in ("Dana Whitfield works at Norvale Labs. ", "林晓岚负责青禾茶庄的采购。"):
+        found = chunks({"content": sentence * 100}, 100)
+        assert len(found) > 5
+        assert all(chunk.text.replace(sentence, "").strip() == "" for chunk in found)
+
+
+words = st.sampled_from(["word ", "End. ", "\n", " ", "x", "茶", "😀", "é", "。"])
+texts = st.lists(st.tuples(words, st.integers(1, 150)), max_size=6).map(
+    lambda repeats: "".join(word * count for word, count in repeats)
+)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=150)
+@given(st.lists(texts, max_size=4), st.integers(50, 300))
+def test_chunks_and_their_halves_fit_and_join_to_the_whole_text(texts, max_tokens):
+    found = chunks(chat(*(("Dana", text) for text in texts)), max_tokens)
+    for part, text in enumerate(texts):
+        joined = "".join(t.text for chunk in found for t in chunk.turns if t.part == part)
+        assert joined == (text if text.strip() else "")
+    for chunk in found:
+        assert estimate_tokens(chunk.text) <= max_tokens
+        halved = "".join(turn.text for half in chunk.halves() for turn in half.turns)
+        assert halved.split() == "".join(turn.text for turn in chunk.turns).split()

@@ -1,0 +1,109 @@
+"""The client's methods for producers: adding episodes, and following what becomes of them."""
+
+from collections.abc import Iterable, Mapping
+from datetime import date
+from typing import TYPE_CHECKING, Any
+
+from epigraph.client.base import ClientBase
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+    from sqlalchemy.orm import Session
+
+    from epigraph.intake.progress import Progress
+    from epigraph.model.episode import Episode
+    from epigraph.pipeline.status import Status
+    from epigraph.search.facts import EntityFacts
+    from epigraph.storage.episodes import Receipt
+
+
+class IntakeMethods(ClientBase):
+    def add(
+        self,
+        episode: "Episode | Mapping[str, Any]",
+        *,
+        domain: str | None = None,
+        connection: "Connection | Session | None" = None,
+    ) -> "Receipt":
+        """Enqueues an episode and returns at once. Raises InvalidInput, naming the field.
+
+        With `connection`, the episode exists only if the caller's own transaction commits.
+        """
+        return self.add_many([episode], domain=domain, connection=connection)[0]
+
+    def add_many(
+        self,
+        episodes: "Iterable[Episode | Mapping[str, Any]]",
+        *,
+        bulk: bool = False,
+        domain: str | None = None,
+        connection: "Connection | Session | None" = None,
+    ) -> "list[Receipt]":
+        """Enqueues all of them or none. With `bulk`, live episodes may overtake them."""
+        from sqlalchemy import Connection
+
+        from epigraph.intake.accept import accept
+
+        if connection is not None and not isinstance(connection, Connection):
+            connection = connection.connection()
+        payloads = [dict(each) if isinstance(each, Mapping) else each for each in episodes]
+        name = self._domain(domain)
+        return accept(self._store, name, payloads, is_bulk=bulk, connection=connection)
+
+    def episode(self, episode_id: str, *, domain: str | None = None) -> dict[str, Any]:
+        """The episode's fields, with its `state`, `version`, `error` and `usage`."""
+        from epigraph.intake.accept import get_episode
+
+        return get_episode(self._store, self._domain(domain), episode_id)
+
+    def wait(
+        self, *episode_ids: str, timeout: float | None = None, domain: str | None = None
+    ) -> "Progress":
+        """Waits for these episodes, or for all, and sweeps. Embedded, it runs a worker meanwhile.
+
+        Failed episodes are in the result. Raises TimeoutError if some are still unfinished.
+        """
+        from epigraph.intake.progress import EpisodeSet
+        from epigraph.intake.wait import wait_for
+        from epigraph.pipeline.fleet.embedded import working
+
+        scope = EpisodeSet(episode_ids or None)
+        with working(self._store):
+            result = wait_for(self._store, self._domain(domain), scope, timeout=timeout)
+        if unfinished := result.episodes.unfinished:
+            reasons = "".join(f"; {blocker.reason}" for blocker in result.blockers)
+            raise TimeoutError(f"unfinished episodes: {unfinished:,}{reasons}")
+        return result
+
+    def status(self, *, domain: str | None = None) -> "Status":
+        """The queue's counts, its failures, and why it has stopped if it has."""
+        from epigraph.pipeline.status import status
+
+        return status(self._store, self._domain(domain))
+
+    def retry(self, *episode_ids: str, domain: str | None = None) -> list[str]:
+        """Queues these failed episodes again, or all, and returns their ids."""
+        from epigraph.pipeline.status import retry
+
+        return retry(self._store, self._domain(domain), episode_ids or None)
+
+    def facts(
+        self,
+        name: str,
+        *,
+        as_of: str | date | None = None,
+        known_at: str | date | None = None,
+        history: bool = False,
+        domain: str | None = None,
+    ) -> "EntityFacts":
+        """The facts of the entities with this name, identifier or id."""
+        from epigraph.search.facts import facts_of
+
+        store, chosen = self._store, self._domain(domain)
+        return facts_of(store, chosen, name, as_of=as_of, known_at=known_at, history=history)
+
+    def export(self, *, domain: str | None = None) -> dict[str, Any]:
+        """The whole domain, as `epigraph export` prints it."""
+        from epigraph.interchange.export import export
+
+        return export(self._store, self._domain(domain))

@@ -1,0 +1,1 @@
+"""Updating, linking and forgetting episodes; retention and the audit log."""

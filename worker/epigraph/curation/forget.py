@@ -1,0 +1,143 @@
+"""Forgets episodes, softly or for good, and restores those that were forgotten softly."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from epigraph.curation import removal, selection
+from epigraph.curation.rules.selectors import parse_selector
+from epigraph.errors import Conflict, InvalidInput
+from epigraph.model.text import clean
+from epigraph.storage import audit, curated, domains, episodes, ledger
+from epigraph.storage.database import Transaction
+from epigraph.storage.store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class ForgottenEpisode:
+    """One that was hidden already has no `title` or `excerpt`."""
+
+    id: str
+    number: int
+    occurred_at: datetime
+    title: str | None
+    excerpt: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Forgotten:
+    """What went, or on a dry run what would. `remaining` is the log's size without them.
+
+    `read_again` is the episodes whose extractor had been shown one of them, and are now queued.
+    """
+
+    episodes: list[ForgottenEpisode]
+    hard: bool
+    dry_run: bool
+    remaining: int
+    read_again: list[str]
+
+    @property
+    def needs_confirming(self) -> bool:
+        return len(self.episodes) > (0 if self.hard else 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Restored:
+    restored: list[str]
+    not_forgotten: list[str]
+    remaining: int
+
+
+def forget(
+    store: Store,
+    domain: str,
+    selector: str,
+    *,
+    hard: bool = False,
+    dry_run: bool = False,
+    confirm: bool = False,
+    among: Collection[int] | None = None,
+    actor: str | None = None,
+) -> Forgotten:
+    """The graph has followed when it returns. A domain with soft delete off always erases.
+
+    Several episodes, or erasing, raise Conflict without `confirm`. `among` is the numbers that a
+    dry run showed: then nothing goes that came after it.
+    """
+    parsed = parse_selector(selector)
+    with store.transaction(snapshot=dry_run) as tx:
+        found = domains.find_or_empty(tx, domain)
+        if found.id and not dry_run:
+            found = domains.lock(tx, found.id)
+        hard = hard or not found.settings.soft_delete
+        if parsed.kind == "forgotten" and not hard:
+            raise InvalidInput("these are forgotten already; only a hard forget erases them")
+        numbers = selection.select(tx, found, parsed, hard=hard)
+        if among is not None:
+            numbers = sorted(set(numbers) & set(among))
+        chosen, in_view = _describe(tx, numbers)
+        plan = Forgotten(chosen, hard, True, episodes.count(tx, found.id) - in_view, [])
+        if dry_run:
+            return plan
+        if plan.needs_confirming and not confirm:
+            verb = "erase for good" if hard else "forget"
+            raise Conflict(f"this would {verb} {len(chosen):,} episode(s), and needs confirming")
+        cause = removal.Cause(parsed.kind, actor)
+        queued = removal.remove(tx, found, numbers[: removal.BATCH], cause, hard=hard)
+    # Each batch is whole in itself, and ingestion goes on between them.
+    for start in range(removal.BATCH, len(numbers), removal.BATCH):
+        with store.transaction() as tx:
+            batch = numbers[start : start + removal.BATCH]
+            queued |= removal.remove(tx, domains.lock(tx, found.id), batch, cause, hard=hard)
+    if queued:
+        removal.wake(store)
+    with store.transaction(snapshot=True) as tx:
+        query = "SELECT key FROM epigraph.episodes WHERE id = ANY(%(ids)s::bigint[]) ORDER BY id"
+        read_again = tx.column(query, ids=queued - set(numbers))
+        return Forgotten(chosen, hard, False, episodes.count(tx, found.id), read_again)
+
+
+def _describe(tx: Transaction, numbers: Sequence[int]) -> tuple[list[ForgottenEpisode], int]:
+    """Also how many of them are not forgotten yet."""
+    rows = tx.all(
+        """SELECT e.id, e.key, e.forgotten_at, v.occurred_at, v.title, (
+            SELECT left(text, 100) FROM epigraph.chunks WHERE version_id = v.id AND position = 0)
+        FROM epigraph.episodes e, LATERAL (
+            SELECT id, occurred_at, title FROM epigraph.episode_versions
+            WHERE episode_id = e.id AND version = e.version OFFSET 0) v
+        WHERE e.id = ANY(%(ids)s::bigint[]) ORDER BY e.id""",
+        ids=list(numbers),
+    )
+    described = [
+        ForgottenEpisode(key, number, at, *((None, None) if is_hidden else (title, excerpt)))
+        for number, key, is_hidden, at, title, excerpt in rows
+    ]
+    return described, sum(not row.forgotten_at for row in rows)
+
+
+def restore(store: Store, domain: str, *episode_ids: str, actor: str | None = None) -> Restored:
+    """Queues softly forgotten episodes again, all or none. Stored extractions spare the model."""
+    with store.transaction() as tx:
+        found = domains.find_or_empty(tx, domain)
+        if found.id:
+            found = domains.lock(tx, found.id)
+        curated.lock(tx, found)
+        rows = tx.all(
+            """SELECT id, key, forgotten_at FROM epigraph.episodes WHERE id = ANY(%(ids)s::bigint[])
+            ORDER BY key FOR NO KEY UPDATE""",
+            ids={selection.named(tx, found, clean(each)) for each in episode_ids},
+        )
+        numbers = [row.id for row in rows if row.forgotten_at]
+        if found.settings.curated:
+            curated.check_restored(tx, found, numbers)
+        tx.update("episodes", [{"id": number, "forgotten_at": None} for number in numbers])
+        ledger.rewind(tx, numbers, "extract", is_bulk=False)
+        audit.record(tx, found, "restore", numbers, actor=actor)
+        remaining = episodes.count(tx, found.id)
+    store.broker.wake("extract")
+    return Restored(
+        [row.key for row in rows if row.forgotten_at],
+        [row.key for row in rows if not row.forgotten_at],
+        remaining,
+    )

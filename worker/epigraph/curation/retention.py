@@ -1,0 +1,78 @@
+"""Forgets what is older, or more, than a domain keeps. Off unless the domain sets a limit."""
+
+from contextlib import suppress
+from dataclasses import astuple, dataclass
+from datetime import timedelta
+
+from epigraph.curation import removal, selection
+from epigraph.errors import NotFound
+from epigraph.storage import domains, episodes
+from epigraph.storage.database import Transaction
+from epigraph.storage.domains import Domain
+from epigraph.storage.store import Store
+
+_CAUSE = removal.Cause("retention", "retention")
+
+
+@dataclass(frozen=True, slots=True)
+class Retention:
+    days: int | None
+    episodes: int | None
+    erases: bool
+
+    @classmethod
+    def of(cls, domain: Domain) -> "Retention":
+        settings = domain.settings
+        erases = settings.retention_erases or not settings.soft_delete
+        return cls(settings.retention_days, settings.retention_episodes, erases)
+
+
+def retention(store: Store, domain: str) -> Retention:
+    with store.transaction(snapshot=True) as tx:
+        return Retention.of(domains.find_or_empty(tx, domain))
+
+
+def apply_everywhere(store: Store) -> int:
+    """Returns how many episodes went. It can be cut off, and run beside itself."""
+    with store.transaction(snapshot=True) as tx:
+        limited = [
+            each.name
+            for each in domains.every(tx)
+            if each.settings.retention_days or each.settings.retention_episodes
+        ]
+    gone = 0
+    for name in limited:
+        # A domain that was deleted meanwhile has nothing left to forget.
+        with suppress(NotFound):
+            gone += apply(store, name)
+    return gone
+
+
+def apply(store: Store, domain: str) -> int:
+    """Returns how many episodes went."""
+    gone = 0
+    while True:
+        with store.transaction() as tx:
+            found = domains.find_or_empty(tx, domain)
+            # Most runs find nothing, and those need not hold up ingestion.
+            if not _due(tx, found):
+                return gone
+            found = domains.lock(tx, found.id)
+            due = _due(tx, found)
+            removal.remove(tx, found, due, _CAUSE, hard=Retention.of(found).erases)
+        gone += len(due)
+        removal.wake(store)
+
+
+def _due(tx: Transaction, domain: Domain) -> list[int]:
+    """One batch."""
+    days, most, erases = astuple(Retention.of(domain))
+    if days:
+        cutoff = tx.value("SELECT now()") - timedelta(days=days)
+        if expired := selection.oldest(
+            tx, domain, removal.BATCH, before=cutoff, with_forgotten=erases
+        ):
+            return expired
+    if most and (excess := episodes.count(tx, domain.id) - most) > 0:
+        return selection.oldest(tx, domain, min(excess, removal.BATCH))
+    return []

@@ -1,0 +1,1 @@
+"""Managing domains, their settings and models, and API keys."""

@@ -1,0 +1,202 @@
+"""Creating, listing, describing, selecting and deleting domains."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from epigraph.errors import Conflict, InvalidInput, Misconfigured
+from epigraph.model.domain_settings import DomainSettings
+from epigraph.model.links import checked_extra
+from epigraph.model.text import clean, digest
+from epigraph.model.validation import validate
+from epigraph.storage import audit, domains, episodes, ledger
+from epigraph.storage.database import Transaction, as_json
+from epigraph.storage.domains import DEFAULT_DOMAIN, Domain
+from epigraph.storage.store import Store
+
+# The settings that can change without a rebuild of the graph.
+POLICY = ("curated", "soft_delete", "retention_days", "retention_episodes", "retention_erases")
+_MAX_DESCRIPTION = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class DomainView:
+    name: str
+    description: str
+    created_at: datetime
+    episodes: int
+    selected: bool
+    settings: dict[str, Any]
+    extra: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class DeletedDomain:
+    name: str
+    episodes: int
+
+
+def create_domain(
+    store: Store,
+    domain: str,
+    description: str = "",
+    *,
+    exist_ok: bool = False,
+    created_at: datetime | None = None,
+    extra: Mapping[str, Any] | None = None,
+    **policy: Any,
+) -> DomainView:
+    """`policy` is any of POLICY. With `exist_ok`, a domain that exists takes what is given."""
+    with store.transaction() as tx:
+        is_new = tx.run(
+            """INSERT INTO epigraph.domains (name, created_at)
+            VALUES (%(name)s, coalesce(%(at)s, now())) ON CONFLICT DO NOTHING""",
+            name=domains.check_name(domain),
+            at=created_at,
+        )
+        if not is_new and not exist_ok:
+            raise Conflict(f"there is a domain {domain!r} already")
+        _change(tx, domains.require(tx, domain), description or None, extra, policy)
+    return describe_domain(store, domain)
+
+
+def change_domain(
+    store: Store,
+    domain: str,
+    description: str | None = None,
+    *,
+    extra: Mapping[str, Any] | None = None,
+    **policy: Any,
+) -> DomainView:
+    """Changes only what is given. `policy` is any of POLICY; None turns a retention limit off."""
+    if description is None and extra is None and not policy:
+        raise InvalidInput("nothing to change: give a description or a setting")
+    with store.transaction() as tx:
+        _change(tx, domains.require(tx, domain), description, extra, policy)
+    return describe_domain(store, domain)
+
+
+def _change(
+    tx: Transaction,
+    domain: Domain,
+    description: str | None,
+    extra: Mapping[str, Any] | None,
+    policy: Mapping[str, Any],
+) -> None:
+    if unknown := sorted(policy.keys() - set(POLICY)):
+        raise InvalidInput(f"is not one of {', '.join(POLICY)}", unknown[0])
+    if description is not None and len(description) > _MAX_DESCRIPTION:
+        raise InvalidInput(f"is over {_MAX_DESCRIPTION:,} characters", "description")
+    before = domains.lock(tx, domain.id).settings.model_dump()
+    after = validate(DomainSettings, {**before, **policy}).model_dump()
+    changed = {name: after[name] for name in policy if after[name] != before[name]}
+    if tx.run(
+        """UPDATE epigraph.domains SET settings = settings || %(changed)s::jsonb,
+            description = coalesce(%(description)s, description),
+            extra = coalesce(%(extra)s::json, extra)
+        WHERE id = %(id)s AND (%(changed)s::jsonb <> '{}' OR description <> %(description)s
+            OR extra::text <> %(extra)s::json::text)""",
+        id=domain.id,
+        changed=as_json(changed),
+        description=description and clean(description),
+        extra=None if extra is None else as_json(checked_extra(extra)),
+    ):
+        audit.record(tx, domain, "configure", **changed)
+
+
+def list_domains(store: Store) -> list[DomainView]:
+    with store.transaction(snapshot=True) as tx:
+        return _views(store, tx, domains.every(tx))
+
+
+def describe_domain(store: Store, domain: str) -> DomainView:
+    with store.transaction(snapshot=True) as tx:
+        return _views(store, tx, [domains.require(tx, domain)])[0]
+
+
+def _views(store: Store, tx: Transaction, chosen: list[Domain]) -> list[DomainView]:
+    selected = selected_domain(store) or DEFAULT_DOMAIN
+    settings = {each.id: each.settings for each in chosen}
+    rows = tx.all(
+        """SELECT id, name, description, created_at, extra, (
+            SELECT coalesce(sum(episodes), 0)::bigint FROM epigraph.episode_counts
+            WHERE domain_id = d.id) AS episodes
+        FROM epigraph.domains d WHERE id = ANY(%(ids)s::integer[]) ORDER BY name""",
+        ids=list(settings),
+    )
+    return [
+        DomainView(
+            row.name,
+            row.description,
+            row.created_at,
+            row.episodes,
+            row.name == selected,
+            settings[row.id].model_dump(mode="json"),
+            row.extra,
+        )
+        for row in rows
+    ]
+
+
+def delete_domain(
+    store: Store, domain: str, *, confirm: bool = False, actor: str | None = None
+) -> DeletedDomain:
+    """Erases the domain with all that it holds, and the references that lead into it."""
+    with store.transaction() as tx:
+        found = domains.lock(tx, domains.require(tx, domain).id)
+        if not confirm:
+            raise Conflict(
+                f"deleting {domain!r} erases its {episodes.count(tx, found.id):,} episode(s) "
+                "for good, and needs confirming"
+            )
+        # Producers take no domain lock. This waits for those at work, and holds off the rest.
+        tx.run("SELECT FROM epigraph.domains WHERE id = %(id)s FOR UPDATE", id=found.id)
+        # A stage that holds one in the ledger must finish before its episode's row is taken.
+        query = "SELECT id FROM epigraph.episodes WHERE domain_id = %(id)s ORDER BY key"
+        ledger.halt(tx, tx.column(f"{query} FOR NO KEY UPDATE", id=found.id), "forgotten")
+        erased = tx.run("DELETE FROM epigraph.episodes WHERE domain_id = %(id)s", id=found.id)
+        tx.run("DELETE FROM epigraph.entity_references WHERE domain_id = %(id)s", id=found.id)
+        tx.run("DELETE FROM epigraph.domains WHERE id = %(id)s", id=found.id)
+        tx.run("DELETE FROM epigraph.cross_references WHERE target_domain = %(name)s", name=domain)
+        audit.record(tx, found, "delete-domain", actor=actor, episodes=erased)
+    if selected_domain(store) == domain:
+        _selection_file(store).unlink(missing_ok=True)
+    return DeletedDomain(domain, erased)
+
+
+def select_domain(store: Store, domain: str) -> DomainView:
+    """Remembers it as the domain to use when none is named."""
+    if domain == DEFAULT_DOMAIN:
+        with store.transaction() as tx:
+            domains.ensure(tx, domain)
+    describe_domain(store, domain)
+    file = _selection_file(store)
+    draft = file.with_suffix(f".{uuid4().hex}")
+    try:
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        draft.write_text(f"{domain}\n", encoding="utf-8")
+        draft.replace(file)
+    except OSError as error:
+        raise Misconfigured(f"cannot write {file}: {error.strerror}") from None
+    return describe_domain(store, domain)
+
+
+def selected_domain(store: Store) -> str | None:
+    file = _selection_file(store)
+    try:
+        return file.read_text(encoding="utf-8", errors="replace").strip() or None
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        # A service's user often has no home that it can enter, and so has selected nothing.
+        return None
+
+
+def _selection_file(store: Store) -> Path:
+    """In the user's home: kept in a shared database, it would redirect everyone else's writes."""
+    if store.settings.is_embedded:
+        return store.settings.home / "selected-domain"
+    url = store.database.engine.url
+    address = digest([url.host, url.query.get("host"), url.port, url.database])
+    return store.settings.home / f"selected-domain-{address[:8]}"

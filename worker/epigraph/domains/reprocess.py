@@ -1,0 +1,120 @@
+"""Changes of embedder, extractor or settings. The old graph stays in view until the new is in."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from epigraph.domains.catalog import POLICY
+from epigraph.errors import InvalidInput
+from epigraph.extraction.choice import embedder_for, extractor_for
+from epigraph.graph.verification import rebuild_in
+from epigraph.model.domain_settings import DomainSettings
+from epigraph.model.validation import validate
+from epigraph.storage import audit, backlog, domains, ledger, vectors
+from epigraph.storage.database import Transaction
+from epigraph.storage.domains import Domain
+from epigraph.storage.store import Store
+
+# These have flags of their own, so a file that leaves them out leaves them alone.
+_KEPT = (*POLICY, "token_budget")
+
+
+@dataclass(frozen=True, slots=True)
+class Reembedding:
+    embedder: str | None
+    vectors_to_make: int
+
+
+@dataclass(frozen=True, slots=True)
+class Reextraction:
+    extractor: str
+    episodes: int
+
+
+@dataclass(frozen=True, slots=True)
+class Configured:
+    settings: DomainSettings
+    # How many are read again, from their stored extractions.
+    episodes: int = 0
+    # Stored extractions were made under other types, relations or instructions.
+    needs_reextract: bool = False
+
+
+def reembed(store: Store, domain: str) -> Reembedding:
+    """Changes over to this process's embedder. Search uses the old vectors until that is done."""
+    embedder = embedder_for(store.settings)
+    with store.transaction() as tx:
+        found = domains.lock(tx, domains.require(tx, domain).id)
+        spaces = vectors.spaces(tx, found.id)
+        # Of two spaces, the older is the one that is whole.
+        dropped = [space.id for space in (spaces[:-1] if embedder else spaces)]
+        tx.run("DELETE FROM epigraph.embedding_spaces WHERE id = ANY(%(ids)s::int[])", ids=dropped)
+        if embedder:
+            tx.update("embedding_spaces", [{"id": s.id, "is_current": False} for s in spaces[-1:]])
+            vectors.open_space(tx, found.id, embedder.name)
+        else:
+            tx.run(
+                "DELETE FROM epigraph.backlog WHERE domain_id = %(id)s AND kind = ANY(%(kinds)s)",
+                id=found.id,
+                kinds=list(vectors.KINDS),
+            )
+        ledger.revive(tx, _episodes(tx, found, "state = 'failed' AND stage = 'embed'"))
+        audit.record(tx, found, "reembed")
+        to_make = backlog.count(tx, found.id, vectors.KINDS)
+    store.broker.wake("embed")
+    return Reembedding(embedder.name if embedder else None, to_make)
+
+
+def reextract(store: Store, domain: str) -> Reextraction:
+    """Changes over to this process's extractor, and has it read every episode again."""
+    extractor = extractor_for(store.settings).name
+    with store.transaction() as tx:
+        found = domains.lock(tx, domains.require(tx, domain).id)
+        tx.update("domains", [{"id": found.id, "extractor": extractor}])
+        extracted = """state IN ('queued', 'running', 'done', 'failed') AND (stage = 'extract'
+            OR EXISTS (SELECT FROM epigraph.extractions x WHERE x.episode_id = l.episode_id))"""
+        count = ledger.rewind(tx, _episodes(tx, found, extracted), "extract", is_bulk=True)
+        tx.run(
+            """UPDATE epigraph.extractions SET is_outdated = true WHERE episode_id IN (
+                SELECT id FROM epigraph.episodes WHERE domain_id = %(domain)s)""",
+            domain=found.id,
+        )
+        audit.record(tx, found, "reextract")
+    store.broker.wake("extract")
+    return Reextraction(extractor, count)
+
+
+def settings_of(store: Store, domain: str) -> Configured:
+    with store.transaction(snapshot=True) as tx:
+        return Configured(domains.find_or_empty(tx, domain).settings)
+
+
+def configure(store: Store, domain: str, given: Mapping[str, Any], *, whole: bool) -> Configured:
+    """With `whole`, what `given` leaves out goes back to its default."""
+    with store.transaction() as tx:
+        found = domains.lock(tx, domains.ensure(tx, domain).id)
+        old = found.settings
+        kept = old.model_dump(include=set(_KEPT) if whole else None)
+        new = validate(DomainSettings, kept | dict(given))
+        if new.curated != old.curated:
+            raise InvalidInput("is changed with `epigraph domains`", "curated")
+        settings = new.model_dump(mode="json", exclude_defaults=True)
+        tx.update("domains", [{"id": found.id, "settings": settings}])
+        reads_anew = (new.types, new.relations) != (old.types, old.relations)
+        count = 0
+        if reads_anew or new.region != old.region:
+            rebuild_in(tx, domains.by_id(tx, found.id))
+            # One that is on its way was staged under the old settings.
+            moved = "('queued', 'running', 'done')" if reads_anew else "('queued', 'running')"
+            chosen = _episodes(tx, found, f"state IN {moved} AND stage <> 'extract'")
+            count = ledger.rewind(tx, chosen, "resolve", is_bulk=True)
+            ledger.step_back(tx, _episodes(tx, found, "state <> 'done'"), "resolve")
+        audit.record(tx, found, "configure")
+    store.broker.wake("extract", "resolve")
+    prompts_anew = reads_anew or new.instructions != old.instructions
+    return Configured(new, count, prompts_anew and found.extractor is not None)
+
+
+def _episodes(tx: Transaction, domain: Domain, condition: str) -> list[int]:
+    query = f"SELECT episode_id FROM epigraph.ledger l WHERE domain_id = %(id)s AND {condition}"
+    return tx.column(query, id=domain.id)

@@ -1,0 +1,1 @@
+"""Turns text into mentions and assertions, with a chat model or a local parser."""

@@ -1,0 +1,124 @@
+"""Turns texts into parsed sentences.
+
+The parser is shown a plain stand-in for each name, date and address. It makes far fewer mistakes
+on "John joined Microsoft in 2010" than on names it has never seen.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from epigraph.extraction.local import lexicon
+from epigraph.extraction.local.names import join_names
+from epigraph.extraction.local.prefilter import may_matter, needs_parsing
+from epigraph.extraction.local.sentences import split
+from epigraph.extraction.local.times import is_duration
+from epigraph.extraction.local.words import Sentence, Word
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
+
+_TYPES = {
+    "PERSON": "Person",
+    "ORG": "Company",
+    "GPE": "Location",
+    "LOC": "Location",
+    "FAC": "Location",
+    "EVENT": "Event",
+    "WORK_OF_ART": "Document",
+    "NORP": "Nationality",
+    "LANGUAGE": "Nationality",
+}
+_STAND_INS = {"Person": "John", "Location": "London"}
+# Before a name these are never verbs, though the tagger reads "married to actress Ann" so.
+_TITLES_ONLY = lexicon.ROLES - lexicon.words("head lead chair coach tutor nurse partner pilot cook")
+# After these, a word that the model has never seen is a name in lower case.
+_BEFORE_NAME = ("at", "joined", "left", "quit")
+_VERBS_TOO = {"work": "work", "works": "work", "live": "live", "lives": "live", "studies": "study"}
+_BEFORE_YEAR = ("in", "on", "since", "from", "to", "until", "till", "between", "and", "of", "for")
+
+
+def parse(
+    model: "Language", texts: Sequence[str], speakers: Collection[str]
+) -> list[list[Sentence]]:
+    """The sentences of each text. `speakers` are the lower-case words of the speakers' names."""
+    by_text = [split(text) for text in texts]
+    sentences = [sentence for each in by_text for sentence in each]
+    for sentence in sentences:
+        _lower_if_shouted(sentence)
+    sentences = list(filter(may_matter, sentences))
+    for sentence, doc in _run(model, sentences, ["parser", "attribute_ruler", "lemmatizer"]):
+        for word, token in zip(sentence.words, doc, strict=True):
+            word.tag, word.type = token.tag_, _TYPES.get(token.ent_type_, "")
+            word.is_unknown = token.is_oov and token.is_alpha
+            if word.is_unknown and token.is_lower and word.previous.lower in _BEFORE_NAME:
+                word.tag = "NNP"
+        join_names(sentence, speakers)
+    for each in by_text:
+        by_end = {word.end: word for sentence in each for word in sentence.words}
+        for sentence in each:
+            sentence.about = sentence.about and by_end.get(sentence.about.end)
+    sentences = list(filter(needs_parsing, sentences))
+    for word in (word for sentence in sentences for word in sentence.words):
+        word.form = _stand_in(word)
+    for sentence, doc in _run(model, sentences, ["ner"]):
+        for word, token in zip(sentence.words, doc, strict=True):
+            word.tag, word.dep = token.tag_, token.dep_
+            word.lemma = token.lemma_.lower().rstrip(".") if word.kind == "word" else ""
+            if word.lower in _TITLES_ONLY and word.next.is_name:
+                word.tag, word.lemma = "NN", word.lower
+            if token.head.i != token.i:
+                word.head = sentence.words[token.head.i]
+                word.head.children.append(word)
+        for word in sentence.words:
+            _mend_second_verb(word)
+    return by_text
+
+
+def _mend_second_verb(word: Word) -> None:
+    """The tagger takes "work" for a noun in "I live in Oslo and work at Acme"."""
+    lemma = _VERBS_TOO.get(word.lower)
+    if not lemma or word.is_verb or word.previous.lower != "and":
+        return
+    first = next((each for each in word.before() if each.is_verb), None)
+    if first and word.previous.previous.is_name and word not in first.ancestors():
+        if word.head:
+            word.head.children.remove(word)
+        word.tag, word.lemma, word.dep, word.head = first.tag, lemma, "conj", first
+        first.children.append(word)
+
+
+def _run(
+    model: "Language", sentences: Sequence[Sentence], disable: list[str]
+) -> Iterator[tuple[Sentence, "Doc"]]:
+    from spacy.tokens import Doc
+
+    docs = (
+        Doc(
+            model.vocab,
+            [word.form for word in sentence.words],
+            sent_starts=[word.index == 0 for word in sentence.words],
+        )
+        for sentence in sentences
+    )
+    return zip(sentences, model.pipe(docs, disable=disable, batch_size=64), strict=True)
+
+
+def _lower_if_shouted(sentence: Sentence) -> None:
+    plain = [word for word in sentence.words if word.kind == "word" and word.form.isalpha()]
+    if len(plain) > 2 and all(word.text.isupper() for word in plain):
+        for word in plain:
+            word.form = word.form if word.form == "I" else word.form.lower()
+
+
+def _stand_in(word: Word) -> str:
+    if word.kind == "date":
+        if is_duration(word.text):
+            return "years"
+        return "2010" if word.previous.lower in _BEFORE_YEAR else "yesterday"
+    if word.is_name:
+        if word.type == "Nationality" and word.next.is_noun | (word.next.tag == "JJ"):
+            word.kind = "word"
+            return "American"
+        return _STAND_INS.get(word.type, "Microsoft")
+    return word.form if word.kind == "word" else "555-1234"

@@ -1,0 +1,130 @@
+"""Cuts text into sentences of words, with dates and contact details kept whole."""
+
+import re
+from collections.abc import Iterator
+from typing import cast
+
+from epigraph.extraction.local.lexicon import words
+from epigraph.extraction.local.times import DATE
+from epigraph.extraction.local.words import Kind, Sentence, Word
+
+_MAX_WORDS = 150
+_MAX_WORD_LENGTH = 100
+_CLITIC = r"(?i:s|m|re|ve|ll|d)\b"
+_ABBREVIATION = (
+    r"(?:[A-Za-z]{1,2}\.){2,4}(?!\w)|[A-HJ-Z]\.(?=\s)"
+    r"|(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Inc|Ltd|Co|Corp|Rev|Gen|Col|Lt|Capt|Sen|Hon|vs|etc)\."
+)
+_WORD = re.compile(
+    rf"""(?P<link>(?:https?://|www\.)\S*[\w/])
+    |(?P<email>\w[\w.+'-]{{0,63}}@[\w-]+(?:\.[\w-]+)+)
+    |(?P<handle>(?<!\w)@(?![A-Z]\w+\ [A-Z])\w+(?:[.-]\w+)*)
+    |(?P<date>{DATE})
+    |(?P<phone>(?:\+|\()?\d(?:[ .()-]{{0,2}}\d){{6,14}}(?![\w-]))
+    |(?P<word>{_ABBREVIATION}|\w+(?=(?i:n't)\b)|(?i:n't)\b|'{_CLITIC}
+      |\w+(?:(?:[-&\u0300-\u036f]|'(?!{_CLITIC}))\w+|[\u0300-\u036f]|\.(?:com|io|ai|org|net)\b)*
+      |\n|[.!?]+|\S)""",
+    re.VERBOSE,
+)
+_APOSTROPHES = str.maketrans("’‘`“”", "'''\"\"")
+_FOOTNOTE = re.compile(r"\[(?:\d+|citation needed)\]")
+_SPELLED_OUT = {
+    "i": ("I",),
+    "im": ("I", "am"),
+    "ive": ("I", "have"),
+    "hes": ("he", "is"),
+    "shes": ("she", "is"),
+    "u": ("you",),
+    "ur": ("your",),
+    "n't": ("not",),
+    "'m": ("am",),
+    "'re": ("are",),
+    "'ve": ("have",),
+    "'ll": ("will",),
+    "wo": ("will",),
+    "wont": ("will", "not"),
+    "cant": ("can", "not"),
+    "gonna": ("going", "to"),
+    "wanna": ("want", "to"),
+    "@": ("at",),
+    **dict.fromkeys("|•·", (",",)),
+    **{f"{verb}nt": (verb, "not") for verb in words("do does did is are was have has would")},
+}
+_FILLERS = words("lol lmao haha hahaha tbh btw fyi rn")
+_OPENERS = words("he she they we i it his her my our the in")
+QUESTION_WORDS = words("what where who when why how which")
+AUXILIARIES = words("do does did is are was were am have has can could will would should")
+_ASKING = QUESTION_WORDS | AUXILIARIES | {"you"}
+
+
+def split(text: str) -> list[Sentence]:
+    """Words in brackets become a sentence of their own, after the one that they are in."""
+    sentences = []
+    for run in _runs(list(_words(text))):
+        main: list[Word] = []
+        asides: list[Sentence] = []
+        depth = 0
+        for word in run:
+            if word.form in ("(", "["):
+                depth += 1
+                if depth == 1:
+                    asides.append(Sentence([], text, main[-1] if main else None))
+            elif word.form in (")", "]"):
+                depth = max(depth - 1, 0)
+            else:
+                (asides[-1].words if depth else main).append(word)
+        sentences += [Sentence(part, text) for part in _apart_from_question(main)] + asides
+    for sentence in sentences:
+        sentence.number()
+    return [sentence for sentence in sentences if sentence.words]
+
+
+def _words(text: str) -> Iterator[Word]:
+    plain = _FOOTNOTE.sub(lambda note: " " * len(note[0]), text.translate(_APOSTROPHES))
+    line_start = 0
+    for match in _WORD.finditer(plain):
+        start, end = match.span()
+        form, kind = match[0], cast(Kind, match.lastgroup)
+        if form == "\n":
+            is_wrapped = start - line_start > 55 and plain[end : end + 1].isalnum()
+            line_start = end
+            if is_wrapped:
+                continue
+        # Emoji and markup say nothing here, and they upset the parser.
+        is_symbol = len(form) == 1 and not form.isalnum() and form not in "\n.,;:!?()[]\"'&@/-–—"
+        is_symbol |= form == "@" and plain[end : end + 1].isalpha()
+        is_filler = form.lower() in _FILLERS and plain[max(start - 2, 0) : start][:1].isalnum()
+        if (is_symbol and form not in _SPELLED_OUT) or is_filler or len(form) > _MAX_WORD_LENGTH:
+            continue
+        if form == "n" and plain[start - 1 : end + 1] == " n ":
+            form = "and"
+        for each in _SPELLED_OUT.get(form.lower(), (form,)):
+            yield Word(text[start:end], start, end, each, kind)
+
+
+def _runs(found: list[Word]) -> Iterator[list[Word]]:
+    run: list[Word] = []
+    depth = 0
+    for index, word in enumerate(found):
+        following = found[index + 1].form if index + 1 < len(found) else ""
+        if word.form != "\n":
+            run.append(word)
+        if word.form in ("(", ")"):
+            depth = int(word.form == "(" and any(w.form == ")" for w in found[index : index + 40]))
+        is_stop = word.form[0] in ".!?;" and not depth
+        ends_in_abbreviation = (
+            word.form.endswith(".") and following.istitle() and following.lower() in _OPENERS
+        )
+        if is_stop or ends_in_abbreviation or word.form == "\n" or len(run) >= _MAX_WORDS:
+            yield run
+            run, depth = [], 0
+    yield run
+
+
+def _apart_from_question(run: list[Word]) -> list[list[Word]]:
+    """Cuts "I live in Oslo, do you?" in two, so that the first part is no question."""
+    if run and "?" in run[-1].form:
+        for index, word in enumerate(run[:-1]):
+            if word.form in ",-–—" and run[index + 1].lower in _ASKING:
+                return [run[:index], run[index + 1 :]]
+    return [run]

@@ -1,0 +1,1 @@
+"""The prompt, and the checks of a reply against its text, as pure functions."""

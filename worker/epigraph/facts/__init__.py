@@ -1,0 +1,1 @@
+"""What held when: assertions, and the facts that the timeline makes of them."""

@@ -1,0 +1,72 @@
+"""Works off what changes left for later: placements that were too large, and collisions."""
+
+import threading
+from dataclasses import dataclass, field
+
+from epigraph.graph import publication
+from epigraph.identity import candidates, placement
+from epigraph.storage import backlog, domains
+from epigraph.storage.change import Change
+from epigraph.storage.database import Transaction
+from epigraph.storage.domains import Domain
+from epigraph.storage.store import Store
+
+_REFERENCES_PER_STEP = 100
+_ENTITIES_PER_STEP = 500
+
+
+@dataclass
+class Swept:
+    mentions_moved: int = 0
+    entities_compared: int = 0
+    merge_events: list[int] = field(default_factory=list)
+    # Candidates.
+    raised: list[int] = field(default_factory=list)
+    withdrawn: int = 0
+
+
+def mark_everything(tx: Transaction, domain: Domain) -> None:
+    doubtful = """SELECT id FROM epigraph.entity_references
+        WHERE domain_id = %(domain)s AND seeks IS NOT NULL"""
+    backlog.add_selected(tx, domain.id, "placement", doubtful)
+    everyone = "SELECT id FROM epigraph.entities WHERE domain_id = %(domain)s"
+    backlog.add_selected(tx, domain.id, "collision", everyone)
+
+
+def step(tx: Transaction, domain: Domain, swept: Swept) -> bool:
+    """Does a bounded amount under the domain's lock. False once there is nothing left."""
+    if doubtful := backlog.take(tx, domain.id, "placement", _REFERENCES_PER_STEP):
+        change = Change(tx, domain)
+        placement.revise(change, doubtful)
+        publication.finish(change)
+        swept.mentions_moved += change.mentions_moved
+        swept.merge_events += change.events
+        return True
+    return compare_some(tx, domain, swept)
+
+
+def compare_some(tx: Transaction, domain: Domain, swept: Swept) -> bool:
+    colliding = backlog.take(tx, domain.id, "collision", _ENTITIES_PER_STEP)
+    swept.entities_compared += len(colliding)
+    revised = candidates.revise(tx, domain.id, colliding)
+    swept.raised += revised.raised
+    swept.withdrawn += revised.withdrawn
+    return bool(colliding)
+
+
+def settle(tx: Transaction, domain: Domain) -> Swept:
+    """All of it, in the caller's transaction."""
+    swept = Swept()
+    while step(tx, domain, swept):
+        pass
+    return swept
+
+
+def sweep(store: Store, domain_id: int, stopping: threading.Event | None = None) -> Swept:
+    """All of it, a short transaction at a time: it can be cut off, and run beside anything."""
+    swept = Swept()
+    has_more = True
+    while has_more and not (stopping and stopping.is_set()):
+        with store.transaction() as tx:
+            has_more = step(tx, domains.lock(tx, domain_id), swept)
+    return swept

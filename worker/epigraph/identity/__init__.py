@@ -1,0 +1,1 @@
+"""Who is who: references, their resolution into entities, and candidates for review."""

@@ -1,0 +1,172 @@
+"""Clusters the blocks that a change touched, and moves mentions to where they now belong."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from epigraph.identity import merge_events, references
+from epigraph.identity.blocks import Blocks, cluster_around
+from epigraph.identity.references import Stored
+from epigraph.identity.rules.clusters import Group
+from epigraph.storage.change import Change
+
+
+def recluster(change: Change) -> None:
+    if not change.references:
+        return
+    tx, domain_id = change.tx, change.domain.id
+    seeds = references.by_ids(tx, change.references)
+    mentioned = set(
+        tx.column(
+            """SELECT id FROM unnest(%(ids)s::bigint[]) given (id) WHERE (
+                SELECT true FROM epigraph.episode_entity_mentions
+                WHERE reference_id = given.id AND state = 'live' LIMIT 1)""",
+            ids=change.references,
+        )
+    )
+    dead = [s for s in seeds if s.id not in mentioned and (s.entity_id or change.is_thorough)]
+    born = [s for s in seeds if s.id in mentioned and (not s.entity_id or change.is_thorough)]
+    references.unindex(tx, [s.id for s in (seeds if change.is_thorough else dead)])
+    references.index(tx, domain_id, {s.id: s.reference for s in born})
+    blocks = cluster_around(tx, domain_id, seeds, mentioned)
+    entity_of, successors = _assign_entities(change, blocks, dead)
+    updated = [Stored(s.id, s.reference, None, None, None, None) for s in dead]
+    for group in blocks.clustering.groups:
+        updated += [_resolved(domain_id, blocks, m, group, entity_of[m]) for m in group.members]
+    _write(change, blocks.live | {s.id: s for s in dead}, updated)
+    _retire_entities(change, successors)
+    # Whom an episode tells them apart from may have changed, though nothing else has.
+    change.colliding.update(entity_of[seed.id] for seed in seeds if seed.id in entity_of)
+    merge_events.record_joins(change, blocks, entity_of)
+
+
+def _resolved(domain_id: int, blocks: Blocks, member: int, group: Group, entity_id: int) -> Stored:
+    reference = blocks.live[member].reference
+    shared = [each for each in reference.identifiers if each in blocks.clustering.shared]
+    stored = Stored(member, reference, entity_id, group.type, shared, None)
+    if not group.is_second_tier:
+        return stored
+    return replace(stored, seeks=sorted(references.hashed(domain_id, stored.resolved.sought_keys)))
+
+
+def _assign_entities(
+    change: Change, blocks: Blocks, dead: Sequence[Stored]
+) -> tuple[dict[int, int], dict[int, int | None]]:
+    """Returns each reference's entity, and the successor, if any, of each entity that is no more.
+
+    An id goes with its anchor, so a merge that comes apart gives both sides their ids back.
+    """
+    groups = blocks.clustering.groups
+    group_of = {member: group for group in groups for member in group.members}
+    held: dict[int, list[int]] = defaultdict(list)
+    for stored in blocks.live.values():
+        if stored.entity_id:
+            held[stored.entity_id].append(stored.id)
+    rows = change.tx.all(
+        """SELECT id, anchor_id, merged_into FROM epigraph.entities
+        WHERE id = ANY(%(ids)s::bigint[]) OR anchor_id = ANY(%(references)s::bigint[])""",
+        ids=held.keys() | {stored.entity_id for stored in dead if stored.entity_id},
+        references=list(blocks.live),
+    )
+    claims: dict[int, list[tuple[bool, int, int]]] = defaultdict(list)
+    successors: dict[int, int | None] = {}
+    for entity_id, anchor_id, _ in rows:
+        anchor = anchor_id if anchor_id in group_of else min(held[entity_id], default=None)
+        if anchor is None:
+            successors[entity_id] = None
+        else:
+            # An entity in use outlives one that was merged away, and an older one a younger.
+            claim = (not held[entity_id], entity_id, anchor)
+            claims[group_of[anchor].members[0]].append(claim)
+    unclaimed = [group for group in groups if group.members[0] not in claims]
+    new_ids = change.tx.new_ids("entities", len(unclaimed))
+    created = []
+    for group, entity_id in zip(sorted(unclaimed, key=_oldest), new_ids, strict=True):
+        claims[group.members[0]].append((False, entity_id, _oldest(group)))
+        row = {"id": entity_id, "domain_id": change.domain.id, "anchor_id": _oldest(group)}
+        created.append(row | {"name": "", "type": group.type})
+    change.tx.insert("entities", created)
+    known = {row.id: row for row in rows}
+    entity_of, anchored = {}, []
+    for group in groups:
+        (_, survivor, anchor), *merged = sorted(claims[group.members[0]])
+        entity_of.update(dict.fromkeys(group.members, survivor))
+        successors.update((i, survivor) for _, i, _ in merged if known[i].merged_into != survivor)
+        if survivor in known and known[survivor].anchor_id != anchor:
+            anchored.append({"id": survivor, "anchor_id": anchor})
+    change.tx.update("entities", anchored)
+    return entity_of, successors
+
+
+def _oldest(group: Group) -> int:
+    return min(group.members)
+
+
+def _write(change: Change, before: Mapping[int, Stored], after: Sequence[Stored]) -> None:
+    changed = [stored for stored in after if stored != before[stored.id] or change.is_thorough]
+    change.tx.update(
+        "entity_references",
+        [
+            {
+                name: getattr(s, name)
+                for name in ("id", "entity_id", "resolved_type", "shared", "seeks")
+            }
+            for s in changed
+        ],
+    )
+    for stored in changed:
+        change.entities.update(filter(None, (stored.entity_id, before[stored.id].entity_id)))
+        change.offered_keys |= references.hashed(change.domain.id, stored.reference.offered_keys)
+        change.collision_keys |= references.collision_keys(change.domain.id, stored.reference)
+    moved = [
+        stored.id
+        for stored in changed
+        if change.is_thorough
+        or replace(stored, shared=None) != replace(before[stored.id], shared=None)
+    ]
+    if not moved:
+        return
+    change.colliding.update(
+        change.tx.column(
+            """DELETE FROM epigraph.ambiguities WHERE reference_id = ANY(%(ids)s::bigint[])
+            RETURNING entity_id""",
+            ids=moved,
+        )
+    )
+    # Retired mentions follow too: `known_at` shows what they said under today's identities.
+    # A rebuild places every doubtful mention anew, and moving it twice would renumber its facts.
+    episodes = change.tx.column(
+        """UPDATE epigraph.episode_entity_mentions m SET entity_id = r.entity_id, placed_by = NULL
+        FROM epigraph.entity_references r
+        WHERE r.id = m.reference_id AND m.reference_id = ANY(%(ids)s::bigint[])
+            AND r.id = ANY(%(ids)s::bigint[]) AND r.entity_id IS NOT NULL AND m.state <> 'staged'
+            AND NOT (%(is_thorough)s AND r.seeks IS NOT NULL AND m.state = 'live'
+                AND m.placed_by IS NOT NULL AND m.entity_id IS NOT NULL)
+        RETURNING m.episode_id""",
+        ids=moved,
+        is_thorough=change.is_thorough,
+    )
+    change.episodes.update(episodes)
+    change.repointed.update(episodes)
+
+
+def _retire_entities(change: Change, successors: Mapping[int, int | None]) -> None:
+    """Mentions that context placed with them go home, and are placed again."""
+    if not successors:
+        return
+    tx = change.tx
+    returned = tx.all(
+        """UPDATE epigraph.episode_entity_mentions m SET placed_by = NULL, entity_id = (
+            SELECT entity_id FROM epigraph.entity_references WHERE id = m.reference_id)
+        WHERE entity_id = ANY(%(ids)s::bigint[]) AND state = 'live'
+        RETURNING episode_id, entity_id""",
+        ids=list(successors),
+    )
+    change.repointed.update(row.episode_id for row in returned)
+    change.entities.update(row.entity_id for row in returned)
+    change.emptied.update(old for old, new in successors.items() if new is None)
+    merged = [
+        {"id": old, "name": None, "merged_into": new} for old, new in successors.items() if new
+    ]
+    tx.update("entities", merged)
+    change.entities.update(successors)

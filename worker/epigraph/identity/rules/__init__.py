@@ -1,0 +1,1 @@
+"""How names and identifiers are compared and joined, as pure functions."""

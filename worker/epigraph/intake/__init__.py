@@ -1,0 +1,1 @@
+"""Accepting episodes, and following imports."""

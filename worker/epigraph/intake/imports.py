@@ -1,0 +1,99 @@
+"""Imports: the episodes of one `ingest`, which can be watched, paused and cancelled as one."""
+
+import re
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Literal
+
+from epigraph.errors import Conflict, NotFound
+from epigraph.intake.progress import EpisodeSet, Progress, progress_of
+from epigraph.model.text import clean
+from epigraph.storage import domains, ledger
+from epigraph.storage.database import AnyRow, Transaction
+from epigraph.storage.domains import Domain
+from epigraph.storage.store import Store
+
+_SELECT = "SELECT id, name, state, created_at FROM epigraph.imports WHERE domain_id = %(domain)s"
+
+
+@dataclass(frozen=True, slots=True)
+class ImportView(Progress):
+    id: str
+    name: str
+    # One of running, done, paused and cancelled.
+    state: str
+    created_at: datetime
+
+
+def list_imports(store: Store, domain: str, limit: int = 20) -> list[ImportView]:
+    """The newest first."""
+    with store.transaction(snapshot=True) as tx:
+        found = domains.find_or_empty(tx, domain)
+        rows = tx.all(f"{_SELECT} ORDER BY id DESC LIMIT %(limit)s", domain=found.id, limit=limit)
+        return [_view(store, tx, found, row) for row in rows]
+
+
+def show_import(store: Store, domain: str, import_id: str) -> ImportView:
+    with store.transaction(snapshot=True) as tx:
+        found = domains.find_or_empty(tx, domain)
+        return _view(store, tx, found, _require(tx, found, import_id))
+
+
+def pause(store: Store, domain: str, import_id: str) -> ImportView:
+    """Calls that are in flight finish."""
+    return _set_state(store, domain, import_id, "paused")
+
+
+def cancel(store: Store, domain: str, import_id: str) -> ImportView:
+    """What is in the graph stays there, and the rest is kept, to be resumed or forgotten."""
+    return _set_state(store, domain, import_id, "cancelled")
+
+
+def resume(store: Store, domain: str, import_id: str) -> ImportView:
+    view = _set_state(store, domain, import_id, "active")
+    store.broker.wake(*(stage for stage, count in view.stages.items() if count))
+    return view
+
+
+def _set_state(
+    store: Store, domain: str, import_id: str, state: Literal["active", "paused", "cancelled"]
+) -> ImportView:
+    with store.transaction() as tx:
+        found = domains.find_or_empty(tx, domain)
+        row = _require(tx, found, import_id, "FOR NO KEY UPDATE")
+        if (row.state, state) == ("cancelled", "paused"):
+            raise Conflict(f"import {row.id} is cancelled")
+        tx.update("imports", [{"id": row.id, "state": state}])
+        where, parameters = EpisodeSet(import_id=row.id).where(found)
+        members = tx.column(
+            f"""SELECT episode_id FROM epigraph.ledger
+            WHERE {where} AND state IN ('queued', 'running', 'paused', 'cancelled')""",
+            **parameters,
+        )
+        if state == "active":
+            ledger.revive(tx, members)
+        else:
+            ledger.halt(tx, members, state)
+    return show_import(store, domain, import_id)
+
+
+def _require(tx: Transaction, domain: Domain, import_id: str, lock: str = "") -> AnyRow:
+    number = int(import_id) if re.fullmatch(r"[0-9]{1,18}", import_id) else 0
+    row = tx.first(f"{_SELECT} AND id = %(id)s {lock}", domain=domain.id, id=number)
+    if row is None:
+        raise NotFound(f"there is no import {clean(import_id)!r} in the domain {domain.name!r}")
+    return row
+
+
+def _view(store: Store, tx: Transaction, domain: Domain, row: AnyRow) -> ImportView:
+    progress = progress_of(store, tx, domain, EpisodeSet(import_id=row.id))
+    state = "running" if row.state == "active" else row.state
+    if not (progress.episodes.unfinished or progress.cancelled):
+        state = "done"
+    return ImportView(
+        **{field.name: getattr(progress, field.name) for field in fields(progress)},
+        id=str(row.id),
+        name=row.name,
+        state=state,
+        created_at=row.created_at,
+    )

@@ -1,0 +1,82 @@
+"""Loads Epigraph's own export. The graph is not copied: it is computed from the same evidence."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import BaseModel
+
+from epigraph.curation.links import load_links
+from epigraph.domains.catalog import create_domain
+from epigraph.errors import InvalidInput
+from epigraph.interchange.decisions import ExportedDecision, drop_erased, load_decisions
+from epigraph.interchange.episodes import arrival_of
+from epigraph.interchange.export import FORMAT
+from epigraph.interchange.loaded import Arrival, Loaded
+from epigraph.model.domain_settings import DomainSettings
+from epigraph.model.links import NewLink, NewReference
+from epigraph.model.validation import Model, validate
+from epigraph.readers.archives import sections
+from epigraph.readers.json_values import Value
+from epigraph.readers.source import Source
+from epigraph.storage import domains
+from epigraph.storage.store import Store
+
+
+class _Heading(BaseModel):
+    domain: str
+    description: str = ""
+    extra: dict[str, Any] = {}
+    settings: DomainSettings = DomainSettings()
+
+
+def load_export(store: Store, domain: str | None, source: Source, loaded: Loaded) -> None:
+    """The file is read through once first, so that one which is cut short changes nothing."""
+    held: dict[str, list[Value]] = defaultdict(list)
+    for name, item in sections(source):
+        if name not in ("episodes", "entities", "facts", "merge_candidates"):
+            held[name].append(item)
+    given = {name: items[0].value for name, items in held.items()}
+    if given.get("format") != FORMAT:
+        raise InvalidInput(f"this release reads format {FORMAT} only; upgrade Epigraph", "format")
+    heading = validate(_Heading, given)
+    domain = domain or heading.domain
+
+    def valid(model: type[Model], section: str) -> Iterator[Model]:
+        for item in held[section]:
+            with loaded.reporting(section, item.line):
+                yield validate(model, item.value)
+
+    _prepare(store, domain, heading)
+    # Decisions go first, so that those whom a reviewer told apart are never merged meanwhile.
+    decisions = list(valid(ExportedDecision, "decisions"))
+    load_decisions(store, domain, decisions)
+    loaded.accept(store, domain, _arrivals(source, loaded))
+    forgotten = loaded.forgotten(domain)
+    drop_erased(store, domain, decisions, forgotten)
+    links = [x for x in valid(NewLink, "links") if forgotten.isdisjoint((x.source, x.target))]
+    references = [x for x in valid(NewReference, "references") if x.source not in forgotten]
+    load_links(store, domain, [x.model_dump() for x in links], [x.model_dump() for x in references])
+
+
+def _prepare(store: Store, domain: str, heading: _Heading) -> None:
+    """A domain that has episodes or settings keeps its own: its graph rests on them."""
+    with store.transaction() as tx:
+        is_unused = tx.run(
+            """UPDATE epigraph.domains d SET settings = %(settings)s::jsonb
+            WHERE id = %(id)s AND settings = '{}'
+                AND NOT EXISTS (SELECT FROM epigraph.episodes WHERE domain_id = d.id)""",
+            id=domains.lock(tx, domains.ensure(tx, domain).id).id,
+            settings=heading.settings.model_dump_json(exclude_defaults=True),
+        )
+    if is_unused:
+        create_domain(
+            store, domain, heading.description, exist_ok=True, extra=heading.extra or None
+        )
+
+
+def _arrivals(source: Source, loaded: Loaded) -> Iterator[Arrival]:
+    for name, item in sections(source):
+        if name == "episodes":
+            with loaded.reporting("episodes", item.line):
+                yield arrival_of(item.value)

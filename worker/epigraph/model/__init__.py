@@ -1,0 +1,1 @@
+"""The shared words: episode, chunk, mention, vocabulary, dates, settings. All of it is pure."""

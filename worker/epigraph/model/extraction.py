@@ -1,0 +1,61 @@
+"""What an extractor finds in one chunk. It is untrusted until `grounding` has checked it."""
+
+import re
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, field_validator, model_validator
+
+from epigraph.model.text import clean
+
+
+class _Found(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _storable(cls, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        return {
+            key: clean(item).strip() if isinstance(item, str) else item
+            for key, item in value.items()
+            if item is not None
+        }
+
+
+class ExtractedEntity(_Found):
+    name: str = ""
+    type: str = "Entity"
+    # Tells apart two entities of one name.
+    key: str | None = None
+    email: str | None = None
+    phone: str | None = None
+    handle: str | None = None
+
+
+class ExtractedFact(_Found):
+    # An entity's name or key. "I" stands for the speaker.
+    source: str = ""
+    relation: str = ""
+    # An entity's name or key, or else a literal.
+    target: str | None = None
+    literal: str | None = None
+    # The wording: one sentence that stands alone.
+    fact: str | None = None
+    valid_at: str | None = None
+    invalid_at: str | None = None
+    # It is over, though no date may be given: "left", "no longer", "used to".
+    ended: bool = False
+    source_type: str = "mentioned"
+    # Which of the chunk's turns says it, counted from 1.
+    message: int | None = None
+
+    @field_validator("message", mode="before")
+    @classmethod
+    def _only_a_hint(cls, value: Any) -> int | None:
+        return int(value) if re.fullmatch(r"[0-9]{1,9}", str(value)) else None
+
+
+class Extraction(BaseModel):
+    entities: list[ExtractedEntity]
+    facts: list[ExtractedFact]

@@ -1,1 +1,0 @@
-"""What users can do. Each operation is written once, and every front calls it."""

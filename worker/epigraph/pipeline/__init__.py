@@ -1,0 +1,1 @@
+"""The stages, the Celery workers that run them, and their status."""

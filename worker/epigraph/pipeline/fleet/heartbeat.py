@@ -1,0 +1,103 @@
+"""A worker's pulse: renews its leases, rescues others' work and rings for whatever is due."""
+
+import logging
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from epigraph.errors import Unavailable
+from epigraph.pipeline.fleet import maintenance
+from epigraph.pipeline.runtime import Runtime
+from epigraph.storage import ledger, vector_backlog, workers
+from epigraph.storage.ledger import Stage
+
+log = logging.getLogger("epigraph")
+
+_TICK_SECONDS = 1.0
+_WATCHFUL_TICK_SECONDS = 0.1
+
+
+class Pulse:
+    def __init__(self, runtime: Runtime, is_running: Callable[[Stage], bool]) -> None:
+        self._runtime = runtime
+        self._is_running = is_running
+        self._ended = threading.Event()
+        self._stalled_since: datetime | None = None
+        self._looked_at = time.monotonic()
+        self._tick_seconds = min(_TICK_SECONDS, runtime.settings.lease_seconds / 4)
+        self._thread = threading.Thread(target=self._run, name="heartbeat", daemon=True)
+
+    def start(self) -> None:
+        self._beat()
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._ended.set()
+        self._thread.join()
+        try:
+            self._runtime.release_abandoned()
+            with self._runtime.store.transaction() as tx:
+                workers.leave(tx, self._runtime.id)
+        except Unavailable as error:
+            log.warning("left without a word, so its leases must run out: %s", error)
+
+    def _run(self) -> None:
+        is_cut_off, beaten_at = False, 0.0
+        while True:
+            try:
+                now = time.monotonic()
+                if now - beaten_at >= self._tick_seconds:
+                    beaten_at = now
+                    self._beat()
+                    self._runtime.release_abandoned()
+                    # After an outage of Postgres, the others get a tick to renew their leases.
+                    if not is_cut_off:
+                        maintenance.rescue_stalled(self._runtime.store)
+                    self._ring()
+                    is_cut_off = False
+                elif now < self._runtime.watchful_until:
+                    self._ring()
+            except Unavailable as error:
+                if not is_cut_off:
+                    log.warning("%s", error)
+                is_cut_off = True
+            except Exception:
+                log.exception("the heartbeat failed")
+            if self._ended.wait(_WATCHFUL_TICK_SECONDS):
+                return
+
+    def _beat(self) -> None:
+        runtime = self._runtime
+        heartbeat = workers.Heartbeat(
+            id=runtime.id,
+            host=socket.gethostname(),
+            pid=os.getpid(),
+            stages=list(runtime.stages),
+            extractor=runtime.claimant.extractor,
+            embedder=runtime.claimant.embedder,
+            leases=list({job.lease for job in runtime.held()}),
+            notices=dict(runtime.notices),
+            stalled_since=self._stalled_since,
+        )
+        with runtime.store.transaction() as tx:
+            workers.beat(tx, heartbeat, runtime.settings.lease_seconds)
+
+    def _ring(self) -> None:
+        runtime = self._runtime
+        if runtime.stopping.is_set():
+            return
+        with runtime.store.transaction() as tx:
+            due = ledger.due_stages(tx, runtime.claimant)
+            if runtime.embedder and vector_backlog.due_domain(tx, runtime.embedder.name):
+                due.setdefault("embed", False)
+        runtime.suspected.update(stage for stage, has_suspect in due.items() if has_suspect)
+        wanting = [s for s in runtime.stages if s in due or s in runtime.notices]
+        ours = [stage for stage in wanting if not runtime.is_paused(stage)]
+        is_stalled = any(runtime.active_at.get(stage, 0) < self._looked_at for stage in ours)
+        self._stalled_since = (self._stalled_since or datetime.now(UTC)) if is_stalled else None
+        self._looked_at = time.monotonic()
+        if idle := [stage for stage in ours if not self._is_running(stage)]:
+            runtime.store.broker.wake(*idle)

@@ -1,0 +1,71 @@
+"""The Celery tasks. A message only rings a stage; the stage then asks the ledger what is due."""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from epigraph.errors import NotFound, Unavailable
+from epigraph.pipeline.fleet.maintenance import CHORES
+from epigraph.pipeline.runtime import Runtime
+from epigraph.pipeline.stages import collide, contradict, dedupe, embed, extract, promote, resolve
+from epigraph.storage.broker import task_name
+
+log = logging.getLogger("epigraph")
+
+_STAGES = {
+    "extract": extract.run,
+    "resolve": resolve.run,
+    "promote": promote.run,
+    "dedupe": dedupe.run,
+    "contradict": contradict.run,
+    "embed": embed.run,
+    "collide": collide.run,
+}
+
+
+class Bell:
+    """Runs one job at a time. Rings that come meanwhile make it run once more, not once each."""
+
+    def __init__(self, name: str, job: Callable[[Runtime], None], runtime: Runtime) -> None:
+        self._name, self._job, self._runtime = name, job, runtime
+        self._lock = threading.Lock()
+        self._was_rung = False
+        self.is_running = False
+
+    def ring(self) -> None:
+        with self._lock:
+            self._was_rung = True
+            if self.is_running:
+                return
+            self.is_running = True
+        while self._answer():
+            try:
+                self._job(self._runtime)
+            except (Unavailable, NotFound) as error:
+                log.warning("%s", error, extra={"stage": self._name})
+            except Exception:
+                # Its episodes are back in the ledger, and the heartbeat rings again.
+                log.exception("a task failed", extra={"stage": self._name})
+
+    def _answer(self) -> bool:
+        with self._lock:
+            self.is_running = self._was_rung and not self._runtime.stopping.is_set()
+            self._was_rung = False
+            return self.is_running
+
+
+def register(app: Any, runtime: Runtime) -> dict[str, Bell]:
+    jobs = _STAGES | {name: chore.run for name, chore in CHORES.items()}
+    bells = {name: Bell(name, job, runtime) for name, job in jobs.items()}
+    for name, bell in bells.items():
+        app.task(_task_of(bell), name=task_name(name), shared=False)
+    return bells
+
+
+def _task_of(bell: Bell) -> Callable[..., None]:
+    # Arguments are ignored, so that a later release may add some.
+    def task(*args: object, **kwargs: object) -> None:
+        bell.ring()
+
+    return task

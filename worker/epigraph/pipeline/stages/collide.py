@@ -1,0 +1,23 @@
+"""Collide: compares the entities that were touched with others, and queues pairs for review."""
+
+from collections.abc import Sequence
+
+from epigraph.graph import sweeps
+from epigraph.pipeline.batches import drain, in_one_transaction
+from epigraph.pipeline.runtime import Runtime
+from epigraph.storage.database import Transaction
+from epigraph.storage.domains import Domain
+from epigraph.storage.ledger import Job
+
+# What these leave goes to the sweep, so the lock is never held for long.
+_MAX_STEPS = 3
+
+
+def run(runtime: Runtime) -> None:
+    drain(runtime, "collide", in_one_transaction(runtime, collide, lock="exclusive"))
+
+
+def collide(tx: Transaction, domain: Domain, jobs: Sequence[Job]) -> None:
+    for _ in range(_MAX_STEPS):
+        if not sweeps.compare_some(tx, domain, sweeps.Swept()):
+            break

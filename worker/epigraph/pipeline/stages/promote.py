@@ -1,0 +1,19 @@
+"""Promote: decides which identifiers become aliases, and gives each mention its reference."""
+
+from collections.abc import Sequence
+
+from epigraph.identity.promotion import promote_staged
+from epigraph.pipeline.batches import drain, in_one_transaction
+from epigraph.pipeline.runtime import Runtime
+from epigraph.storage.database import Transaction
+from epigraph.storage.domains import Domain
+from epigraph.storage.ledger import Job
+
+
+def run(runtime: Runtime) -> None:
+    # The lock keeps an erasure from deleting a reference between its lookup and its use.
+    drain(runtime, "promote", in_one_transaction(runtime, promote, lock="shared"))
+
+
+def promote(tx: Transaction, domain: Domain, jobs: Sequence[Job]) -> None:
+    promote_staged(tx, domain, [job.episode_id for job in jobs])

@@ -1,0 +1,1 @@
+"""The queue of merge candidates, and what a reviewer can do: merge, split, undo, explain."""

@@ -1,0 +1,133 @@
+"""Why each mention belongs to an entity."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from epigraph.identity import references
+from epigraph.identity.blocks import Blocks, cluster_around
+from epigraph.identity.lookup import EntityView, entity_views, require_entity
+from epigraph.identity.rules.clusters import Join
+from epigraph.identity.rules.joins import CONFIDENCE
+from epigraph.identity.rules.placement import PLACED_CONFIDENCE, Context
+from epigraph.identity.rules.reasons import common_values, describe, describe_context
+from epigraph.review.candidates import check_page
+from epigraph.review.history import name_of
+from epigraph.storage import domains
+from epigraph.storage.database import AnyRow, Transaction
+from epigraph.storage.store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class ExplainedMention:
+    episode: str
+    occurred_at: datetime
+    channel: str | None
+    # As written.
+    name: str
+    # A rule of resolution; or "first" for the reference that the others were joined to.
+    rule: str
+    confidence: float
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    entity: EntityView
+    # How many mentions it has, on all pages.
+    total: int
+    mentions: list[ExplainedMention]
+    # If only a name says who it is: the entities that the name could also mean.
+    could_be: list[EntityView]
+
+
+class _Why(NamedTuple):
+    rule: str
+    confidence: float
+    reason: str
+
+
+_FIRST = _Why("first", 1.0, "the way it was first named, which the rest are matched to")
+_UNPLACED = _Why("first", 1.0, "a name that says too little, and no context places it elsewhere")
+
+
+def explain(
+    store: Store, domain: str, entity: str, *, limit: int | None = 50, offset: int = 0
+) -> Explanation:
+    """`entity` is a name or an id. Its mentions come in the order in which they occurred."""
+    check_page(limit, offset)
+    with store.transaction(snapshot=True) as tx:
+        found = domains.find_or_empty(tx, domain)
+        entity_id = require_entity(tx, found, str(entity))
+        own = {stored.id: stored for stored in references.of_entities(tx, [entity_id])}
+        blocks = cluster_around(tx, found.id, list(own.values()), own.keys())
+        reasons = {member: _why(tx, blocks, join) for member, join in _joins(blocks, set(own))}
+        live = "FROM epigraph.episode_entity_mentions m WHERE entity_id = %(id)s AND state = 'live'"
+        rows = tx.all(
+            f"""SELECT (SELECT key FROM epigraph.episodes WHERE id = m.episode_id), occurred_at,
+                (SELECT channel FROM epigraph.episode_versions WHERE id = m.version_id),
+                name, given, reference_id, placed_by
+            {live} ORDER BY occurred_at, id LIMIT %(limit)s OFFSET %(offset)s""",
+            id=entity_id,
+            limit=limit,
+            offset=offset,
+        )
+        rivals = tx.column(
+            """SELECT entity_id FROM epigraph.ambiguities
+            WHERE reference_id = ANY(%(ids)s::bigint[])""",
+            ids=list(own),
+        )
+
+        def explained(row: AnyRow) -> ExplainedMention:
+            if row.placed_by is not None:
+                context = describe_context(Context.of_score(row.placed_by))
+                why = _Why("context", PLACED_CONFIDENCE, context)
+            else:
+                is_doubtful = own[row.reference_id].seeks is not None
+                why = reasons.get(row.reference_id, _UNPLACED if is_doubtful else _FIRST)
+            name = row.name or min(row.given.values())
+            return ExplainedMention(row.key, row.occurred_at, row.channel, name, *why)
+
+        return Explanation(
+            entity=entity_views(tx, [entity_id])[entity_id],
+            total=tx.value(f"SELECT count(*) {live}", id=entity_id),
+            mentions=[explained(row) for row in rows],
+            could_be=list(entity_views(tx, rivals).values()),
+        )
+
+
+def _joins(blocks: Blocks, own: set[int]) -> Iterator[tuple[int, Join]]:
+    """For each reference but the oldest, the join that tied it to an older one, that on side a."""
+    # By a cluster's first member, which stands for it in every join: its oldest own reference.
+    oldest = {member: member for member in own}
+    for join in blocks.clustering.joins:
+        ends = [oldest.get(side[0]) for side in (join.a, join.b)]
+        if known := [end for end in ends if end is not None]:
+            oldest[join.a[0]] = oldest[join.b[0]] = min(known)
+        if len(known) == 2:
+            yield max(known), join if known[0] < known[1] else Join(join.rule, join.b, join.a)
+
+
+def _why(tx: Transaction, blocks: Blocks, join: Join) -> _Why:
+    a, b = ([blocks.live[member] for member in side] for side in (join.a, join.b))
+    reason = describe(join.rule)
+    if join.rule == "reviewer":
+        reason = f"{reason} ({_reviewer(tx, join)})"
+    elif common := common_values([s.resolved for s in a], [s.resolved for s in b]):
+        reason = f"{reason} ({', '.join(common)})"
+    return _Why(join.rule, CONFIDENCE[join.rule], f"joined to {name_of(a)} by {reason}")
+
+
+def _reviewer(tx: Transaction, join: Join) -> str:
+    decision_id = max(
+        decision.id
+        for decision in references.decisions_on(tx, join.b)
+        if decision.verdict == "same" and not (decision.a | decision.b).isdisjoint(join.a)
+    )
+    row = tx.one(
+        """SELECT reviewer, (SELECT min(id) FROM epigraph.entity_merge_events
+            WHERE decision_id = d.id) AS event FROM epigraph.decisions d WHERE id = %(id)s""",
+        id=decision_id,
+    )
+    return f"{row.reviewer}, m{row.event}" if row.event else str(row.reviewer)

@@ -1,0 +1,77 @@
+"""Settles identity now: places the mentions that were left for later, and looks for collisions."""
+
+from dataclasses import dataclass
+
+from epigraph.graph import sweeps
+from epigraph.review.candidates import Candidate, CandidateFilter, candidate_views, select
+from epigraph.review.history import MergeEvent, event_views
+from epigraph.review.merges import locked
+from epigraph.storage import domains
+from epigraph.storage.database import Transaction
+from epigraph.storage.domains import Domain
+from epigraph.storage.store import Store
+
+_MAX_LISTED = 100
+
+
+@dataclass(frozen=True, slots=True)
+class SweepReport:
+    dry_run: bool
+    entities_compared: int
+    # Doubtful mentions that went to another entity.
+    mentions_moved: int
+    candidates_raised: int
+    candidates_withdrawn: int
+    # Waiting for a reviewer afterwards.
+    candidates_pending: int
+    # Episodes still on their way, whose merges are made as each is published.
+    episodes_waiting: int
+    # The first hundred of each. In a dry run, their ids are not kept.
+    merges: list[MergeEvent]
+    raised: list[Candidate]
+
+
+def sweep(store: Store, domain: str, *, full: bool = False, dry_run: bool = False) -> SweepReport:
+    """With `full`, over every entity, not only those touched since the last sweep.
+
+    It works in short transactions, so it can be cut off and run again, and run beside anything.
+    A dry run is one transaction, and ingestion into the domain waits for it.
+    """
+    with store.transaction() as tx:
+        found = locked(tx, domain)
+        if full and found.id:
+            sweeps.mark_everything(tx, found)
+        if dry_run or not found.id:
+            report = _report(tx, found, sweeps.settle(tx, found), dry_run)
+            tx.connection.rollback()
+            return report
+    swept = sweeps.sweep(store, found.id)
+    with store.transaction(snapshot=True) as tx:
+        return _report(tx, domains.by_id(tx, found.id), swept, dry_run)
+
+
+def _report(tx: Transaction, domain: Domain, swept: sweeps.Swept, dry_run: bool) -> SweepReport:
+    events = tx.all(
+        "SELECT * FROM epigraph.entity_merge_events WHERE id = ANY(%(ids)s::bigint[]) ORDER BY id",
+        ids=swept.merge_events[:_MAX_LISTED],
+    )
+    raised = select(tx, domain, CandidateFilter(), among=swept.raised, limit=_MAX_LISTED)
+    pending, waiting = tx.one(
+        """SELECT (SELECT count(*) FROM epigraph.entity_merge_candidates
+                   WHERE domain_id = %(id)s AND status = 'pending'),
+            (SELECT count(*) FROM epigraph.ledger WHERE state = 'running' AND domain_id = %(id)s)
+            + (SELECT count(*) FROM epigraph.ledger WHERE state = 'queued' AND domain_id = %(id)s)
+        """,
+        id=domain.id,
+    )
+    return SweepReport(
+        dry_run=dry_run,
+        entities_compared=swept.entities_compared,
+        mentions_moved=swept.mentions_moved,
+        candidates_raised=len(swept.raised),
+        candidates_withdrawn=swept.withdrawn,
+        candidates_pending=pending,
+        episodes_waiting=waiting,
+        merges=event_views(tx, domain, events),
+        raised=candidate_views(tx, domain, raised),
+    )

@@ -1,0 +1,83 @@
+"""Takes back a merge, whoever made it, or a reviewer's split, rejection or deferral."""
+
+from epigraph.errors import Conflict
+from epigraph.graph import decisions
+from epigraph.identity import merge_events, references
+from epigraph.identity.lookup import survivors
+from epigraph.identity.merge_events import AUTOMATIC, Event
+from epigraph.model.text import clean
+from epigraph.review.candidates import require_candidate
+from epigraph.review.history import MergeEvent, event_view, require_event
+from epigraph.review.merges import DEFAULT_REVIEWER, check_reviewer, locked
+from epigraph.storage.change import Change
+from epigraph.storage.database import AnyRow, Transaction
+from epigraph.storage.domains import Domain
+from epigraph.storage.store import Store
+
+
+def undo(
+    store: Store, domain: str, event_id: str, *, reviewer: str = DEFAULT_REVIEWER
+) -> MergeEvent:
+    """Takes an event's id, or a candidate's for the last decision on it.
+
+    The two sides of a merge stay apart from then on, until a reviewer merges them again.
+    """
+    reviewer = check_reviewer(reviewer)
+    wanted = clean(str(event_id)).strip()
+    with store.transaction() as tx:
+        found = locked(tx, domain)
+        is_candidate = wanted.isascii() and wanted.isdigit()
+        event = (_last_decision if is_candidate else require_event)(tx, found, wanted)
+        if event.action == "undo":
+            raise Conflict(f"m{event.id} is itself an undo; make the decision again instead")
+        if event.undone_at is not None:
+            raise Conflict(f"m{event.id} is already undone")
+        change = Change(tx, found)
+        decision_id = _part(change, event, reviewer) if event.action == "merge" else None
+        if event.decision_id is not None:
+            decisions.retract(change, [event.decision_id])
+        decisions.apply(change)
+        tx.run(
+            "UPDATE epigraph.entity_merge_events SET undone_at = now() WHERE id = %(id)s",
+            id=event.id,
+        )
+        sides = (event.entity_id, event.other_entity_id, event.a, event.b)
+        rule = f"takes back the {event.action} m{event.id}"
+        undone = Event("undo", reviewer, rule, 1.0, *sides, decision_id)
+        return event_view(tx, found, merge_events.record(change, [undone])[0])
+
+
+def _last_decision(tx: Transaction, domain: Domain, candidate_id: str) -> AnyRow:
+    candidate = require_candidate(tx, domain, candidate_id)
+    event = tx.first(
+        """SELECT * FROM epigraph.entity_merge_events
+        WHERE domain_id = %(domain)s AND ARRAY[entity_id, other_entity_id] @> %(ends)s::bigint[]
+        ORDER BY id DESC LIMIT 1""",
+        domain=domain.id,
+        ends=[candidate.a, candidate.b],
+    )
+    if event is None or event.action == "undo":
+        raise Conflict(
+            f"candidate {candidate.id} is {candidate.status}, with no decision to take back; "
+            "give an event's id from the history, such as m12"
+        )
+    return event
+
+
+def _part(change: Change, event: AnyRow, reviewer: str) -> int:
+    """Sets the two sides of a merge apart. Returns that decision."""
+    tx = change.tx
+    a, b = frozenset(event.a), frozenset(event.b)
+    for decision in references.decisions_on(tx, a | b):
+        if decision.id == event.decision_id:
+            # It has followed its references, if a rebuild changed them.
+            a, b = decision.b, decision.a
+    live = [{s.entity_id for s in references.by_ids(tx, side) if s.entity_id} for side in (a, b)]
+    ends = [set(survivors(tx, change.domain, side).values()) for side in live]
+    if event.actor == AUTOMATIC and not ends[0] & ends[1]:
+        raise Conflict(f"the two sides of m{event.id} have come apart already")
+    if not all(ends):
+        raise Conflict(f"m{event.id} has lapsed: the episodes of one side are gone")
+    a, b = (frozenset(stored.id for stored in references.by_ids(tx, side)) for side in (a, b))
+    decisions.leave_merges(change, b, a)
+    return decisions.record(change, "apart", reviewer, b, a)

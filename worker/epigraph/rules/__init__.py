@@ -1,1 +1,0 @@
-"""What the graph means, as pure functions: no database, broker or model."""

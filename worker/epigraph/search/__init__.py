@@ -1,0 +1,1 @@
+"""Reading a domain: search, context, facts, summaries and browsing."""

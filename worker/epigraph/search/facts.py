@@ -1,0 +1,139 @@
+"""An entity's facts: those of today, of a time, or all that it ever had."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+
+from epigraph.errors import InvalidInput
+from epigraph.facts.known_at import KnownFact, facts_known_at
+from epigraph.identity.lookup import EntityView, entity_views, require_entities
+from epigraph.model.dates import last_instant
+from epigraph.storage import domains
+from epigraph.storage.database import AnyRow, Transaction
+from epigraph.storage.store import Store
+
+# Has the facts as `f`.
+FACT_SELECT = """SELECT f.id, f.source_id, f.relation, f.target_id, f.literal, f.wording,
+    f.valid_at, f.invalid_at, f.holds_from, f.holds_until, f.ended_by_id, f.confidence,
+    (SELECT name FROM epigraph.entities WHERE id = f.source_id) AS source_name,
+    (SELECT name FROM epigraph.entities WHERE id = f.target_id) AS target_name
+    FROM epigraph.relationships f"""
+
+
+@dataclass(frozen=True, slots=True)
+class FactView:
+    """Ids are None only under `known_at`, for what the graph holds no more."""
+
+    id: str | None
+    source: str | None
+    source_name: str
+    relation: str
+    target: str | None
+    target_name: str | None
+    literal: str | None
+    fact: str
+    valid_at: str | None
+    invalid_at: str | None
+    # When it holds, from stated dates or else from when it was said. None is without bound.
+    holds_from: datetime | None
+    holds_until: datetime | None
+    ended_by: str | None
+    confidence: float
+    # Its sources, most recently updated first.
+    episodes: list[str]
+
+    def holds_at(self, moment: datetime) -> bool:
+        has_begun = self.holds_from is None or self.holds_from <= moment
+        return has_begun and (self.holds_until is None or moment < self.holds_until)
+
+
+@dataclass(frozen=True, slots=True)
+class EntityFacts:
+    """Namesakes are all listed."""
+
+    entities: list[EntityView]
+    facts: list[FactView]
+
+
+def moment_of(value: str | date, field: str) -> datetime:
+    """A day, month or year stands for its end."""
+    try:
+        return last_instant(value)
+    except ValueError as error:
+        raise InvalidInput(str(error), field) from None
+
+
+def fact_views(
+    tx: Transaction, rows: Sequence[AnyRow], max_sources: int | None = None
+) -> list[FactView]:
+    """From rows of FACT_SELECT, in their order."""
+    sources: dict[int, list[str]] = defaultdict(list)
+    for fact_id, key in tx.all(
+        """SELECT wanted.id, said.key FROM unnest(%(ids)s::bigint[]) wanted (id), LATERAL (
+            SELECT (SELECT key FROM epigraph.episodes WHERE id = a.episode_id), a.version_id
+            FROM (SELECT DISTINCT episode_id, version_id
+                  FROM epigraph.episode_relationship_mentions WHERE fact_id = wanted.id
+                  ORDER BY version_id DESC LIMIT %(limit)s) a) said
+        ORDER BY said.version_id DESC""",
+        ids={row.id for row in rows},
+        limit=max_sources,
+    ):
+        sources[fact_id].append(key)
+    return [_view(row, sources[row.id]) for row in rows]
+
+
+def _view(row: AnyRow | KnownFact, episodes: list[str]) -> FactView:
+    def public(number: int | None) -> str | None:
+        return None if number is None else str(number)
+
+    return FactView(
+        id=public(row.id),
+        source=public(row.source_id),
+        source_name=row.source_name,
+        relation=row.relation,
+        target=public(row.target_id),
+        target_name=row.target_name,
+        literal=row.literal,
+        fact=row.wording,
+        valid_at=row.valid_at,
+        invalid_at=row.invalid_at,
+        holds_from=row.holds_from,
+        holds_until=row.holds_until,
+        ended_by=public(row.ended_by_id),
+        confidence=row.confidence,
+        episodes=episodes,
+    )
+
+
+def facts_of(
+    store: Store,
+    domain: str,
+    name_or_id: str,
+    *,
+    as_of: str | date | None = None,
+    known_at: str | date | None = None,
+    history: bool = False,
+) -> EntityFacts:
+    """With `history`, ended facts too; and with `as_of` beside it, all that had begun by then."""
+    moment = moment_of(as_of, "as_of") if as_of is not None else None
+    known = moment_of(known_at, "known_at") if known_at is not None else None
+    with store.transaction(snapshot=True) as tx:
+        found = domains.find_or_empty(tx, domain)
+        entity_ids = require_entities(tx, found, name_or_id)
+        entities = list(entity_views(tx, entity_ids).values())
+        if known is None:
+            where = "f.source_id = ANY(%(ids)s::bigint[]) OR f.target_id = ANY(%(ids)s::bigint[])"
+            facts = fact_views(tx, tx.all(f"{FACT_SELECT} WHERE {where}", ids=entity_ids))
+        else:
+            facts = [_view(f, f.episodes) for f in facts_known_at(tx, found, entity_ids, known)]
+    if not history:
+        facts = [fact for fact in facts if fact.holds_at(moment or datetime.now(UTC))]
+    elif moment is not None:
+        facts = [fact for fact in facts if fact.holds_from is None or fact.holds_from <= moment]
+    return EntityFacts(entities, sorted(facts, key=_in_timelines))
+
+
+def _in_timelines(fact: FactView) -> tuple[object, ...]:
+    start = fact.holds_from or datetime.min.replace(tzinfo=UTC)
+    return fact.relation, start, fact.source_name, fact.target_name or fact.literal

@@ -1,0 +1,140 @@
+"""An entity with its aliases, its timeline and its neighbours, and a Mermaid picture of them."""
+
+import re
+from dataclasses import dataclass
+
+from epigraph.identity.lookup import Alias, EntityView, entity_views, require_entity
+from epigraph.search.facts import FACT_SELECT, FactView, fact_views
+from epigraph.search.filters import Filters, Scope, Time, check_range
+from epigraph.search.retrieval.hits import MAX_SOURCES
+from epigraph.storage import domains
+from epigraph.storage.database import AnyRow, Transaction
+from epigraph.storage.store import Store
+
+MAX_DEPTH = 10
+MAX_FACTS = 10_000
+
+_LABEL_LENGTH = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbour(EntityView):
+    depth: int
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    id: str
+    name: str
+    type: str
+    aliases: list[Alias]
+    # Those that mention it, most recently updated first; at most MAX_SOURCES.
+    episodes: list[str]
+    # Its own facts, ended ones too, oldest first.
+    timeline: list[FactView]
+    # Nearest first.
+    neighbours: list[Neighbour]
+    # The facts that lead to the neighbours, and the values of those on the way.
+    edges: list[FactView]
+    # The timeline or the edges had more facts than the limit.
+    truncated: bool
+
+    def mermaid(self) -> str:
+        """A flowchart of the entity and its neighbours. A fact that has an end is dotted."""
+        lines = ["flowchart LR", f'    e{self.id}(["{mermaid_label(self.name)}"])']
+        lines += [f'    e{each.id}["{mermaid_label(each.name)}"]' for each in self.neighbours]
+        for fact in self.edges:
+            target = (
+                f"e{fact.target}"
+                if fact.target
+                else f'v{fact.id}>"{mermaid_label(fact.literal or "")}"]'
+            )
+            arrow = "-.->" if fact.holds_until else "-->"
+            lines.append(f'    e{fact.source} {arrow}|"{mermaid_label(fact.relation)}"| {target}')
+        return "\n".join(lines)
+
+
+def entity_profile(
+    store: Store,
+    domain: str,
+    name_or_id: str,
+    *,
+    depth: int = 1,
+    as_of: Time | None = None,
+    history: bool = False,
+    limit: int = 200,
+) -> Profile:
+    """Neighbours are reached by the facts that hold now, or `as_of`; with `history`, by any."""
+    check_range(depth, "depth", 0, MAX_DEPTH)
+    check_range(limit, "limit", 1, MAX_FACTS)
+    with store.transaction(snapshot=True) as tx:
+        domain_row = domains.find_or_empty(tx, domain)
+        scope = Scope(domain_row, Filters(as_of=as_of, history=history))
+        entity_id = require_entity(tx, domain_row, name_or_id)
+        ever = Scope(domain_row, Filters(as_of=as_of, history=True))
+        timeline = latest_facts(tx, ever, {entity_id}, limit + 1)
+        depths, edges, is_cut = _walk(tx, scope, entity_id, depth, limit)
+        views = entity_views(tx, depths)
+        own = views.pop(entity_id)
+        neighbours = [
+            Neighbour(v.id, v.name, v.type, v.aliases, depths[n]) for n, v in views.items()
+        ]
+        episodes = tx.column(
+            f"""SELECT (SELECT key FROM epigraph.episodes WHERE id = episode_id) FROM (
+                SELECT DISTINCT version_id, episode_id FROM epigraph.episode_entity_mentions
+                WHERE entity_id = %(id)s AND state = 'live'
+                ORDER BY version_id DESC LIMIT {MAX_SOURCES}) m ORDER BY version_id DESC""",
+            id=entity_id,
+        )
+        return Profile(
+            own.id,
+            own.name,
+            own.type,
+            own.aliases,
+            episodes,
+            timeline=fact_views(tx, timeline[:limit][::-1], MAX_SOURCES),
+            neighbours=sorted(neighbours, key=lambda each: (each.depth, each.name)),
+            edges=fact_views(tx, edges, MAX_SOURCES),
+            truncated=is_cut or len(timeline) > limit,
+        )
+
+
+def latest_facts(tx: Transaction, scope: Scope, entity_ids: set[int], limit: int) -> list[AnyRow]:
+    """Rows of FACT_SELECT that have one of these at either end, latest first."""
+    order = "holds_from DESC NULLS LAST, relation, wording, id"
+    rows = tx.all(
+        f"""{FACT_SELECT} WHERE f.id = ANY(ARRAY(
+            SELECT id FROM epigraph.relationships t WHERE {scope.holds}
+            AND (source_id = ANY(%(ids)s::bigint[]) OR target_id = ANY(%(ids)s::bigint[]))
+            ORDER BY {order} LIMIT %(limit)s)) ORDER BY {order}""",
+        **scope.parameters,
+        ids=entity_ids,
+        limit=limit,
+    )
+    return list(rows)
+
+
+def _walk(
+    tx: Transaction, scope: Scope, start: int, depth: int, limit: int
+) -> tuple[dict[int, int], list[AnyRow], bool]:
+    """Each entity's depth, the facts that were followed, and whether the limit cut it short."""
+    depths, frontier = {start: 0}, {start}
+    edges: dict[int, AnyRow] = {}
+    for step in range(1, depth + 1):
+        rows = latest_facts(tx, scope, frontier, limit + 1) if frontier else []
+        frontier = set()
+        for row in rows:
+            if row.id not in edges and len(edges) == limit:
+                return depths, list(edges.values()), True
+            edges[row.id] = row
+            reached = {row.source_id, row.target_id} - {None} - depths.keys()
+            depths.update(dict.fromkeys(reached, step))
+            frontier |= reached
+    return depths, list(edges.values()), False
+
+
+def mermaid_label(text: str) -> str:
+    """Mermaid reads quotes, HTML, Markdown and directives even inside a label."""
+    line = " ".join(text.split())
+    line = line if len(line) <= _LABEL_LENGTH else f"{line[: _LABEL_LENGTH - 1]}…"
+    return re.sub(r"[^\w .,'…-]", lambda found: f"#{ord(found[0])};", line)

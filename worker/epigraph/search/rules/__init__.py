@@ -1,0 +1,1 @@
+"""How queries are read and hits are ranked and quoted, as pure functions."""
