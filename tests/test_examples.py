@@ -17,7 +17,7 @@ MARK = "<!-- example -->"
 BLOCK = re.compile(rf"^{MARK}\n+```(python|sh|bash)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 PAGES = [
     page
-    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))
     if f"\n{MARK}\n" in page.read_text(encoding="utf-8")
 ]
 
