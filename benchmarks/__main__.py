@@ -19,7 +19,9 @@ BENCHMARKS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--full", action="store_true", help="at the sizes in docs/benchmarks.md")
+    parser.add_argument(
+        "--full", action="store_true", help="at the sizes in docs/reference/benchmarks.md"
+    )
     is_full = parser.parse_args().full
     for name, short in BENCHMARKS.items():
         command = ["-m", f"benchmarks.{name}", *([] if is_full else short.split())]

@@ -7,7 +7,7 @@ import pytest
 
 from epigraph.curation.forget import forget
 from epigraph.model.dates import parse_instant
-from epigraph.model.episode import ends_before_it_starts
+from epigraph.model.supplied import ends_before_it_starts
 from tests.facts.rules.histories import PERIODS, SAID, SOURCES
 
 DANA = "Dana Whitfield"

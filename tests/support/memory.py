@@ -101,5 +101,5 @@ class Memory:
     def sql(self, query, **parameters):
         with self.store.transaction() as tx:
             if query.lstrip().upper().startswith(("SELECT", "WITH")):
-                return tx.all(query, **parameters)
+                return tx.connection.exec_driver_sql(query, parameters).all()
             return tx.run(query, **parameters)

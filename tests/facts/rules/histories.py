@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from epigraph.facts.rules.assertions import Assertion
 from epigraph.facts.rules.timeline import timeline
 from epigraph.model.dates import TICK, last_instant, parse_instant, parse_period
-from epigraph.model.episode import ends_before_it_starts
+from epigraph.model.supplied import ends_before_it_starts
 
 
 def told(target, said, since=None, until=None, ended=False, source="mentioned", who=1):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from epigraph.facts.rules.assertions import landmarks, runs
 from epigraph.facts.rules.timeline import timeline
 from epigraph.model.dates import parse_instant
-from epigraph.model.episode import ends_before_it_starts
+from epigraph.model.supplied import ends_before_it_starts
 from tests.facts.rules.histories import exclusive, histories, told
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)

@@ -15,8 +15,8 @@ from epigraph.extraction.splits import extract_whole
 from epigraph.identity.rules.names import words_of
 from epigraph.model.chunks import Chunk, chunk_at, cut, parts_of
 from epigraph.model.domain_settings import DomainSettings
-from epigraph.model.episode import SuppliedFact
 from epigraph.model.extraction import ExtractedFact
+from epigraph.model.supplied import SuppliedFact
 from epigraph.model.vocabulary import Vocabulary, takes_literal
 from epigraph.providers.base import (
     Extractor,

@@ -8,8 +8,10 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from epigraph.errors import InvalidInput
-from epigraph.model.episode import Episode, Name, SuppliedFact
+from epigraph.model.episode import Episode
+from epigraph.model.fields import Name
 from epigraph.model.payload import check_episode
+from epigraph.model.supplied import SuppliedFact
 from epigraph.model.validation import validate
 from epigraph.readers import Problem
 from epigraph.readers.json_values import values, values_by_line

@@ -11,8 +11,8 @@ from epigraph.errors import InvalidInput
 from epigraph.interchange.export import OWN_FIELDS
 from epigraph.interchange.loaded import Arrival
 from epigraph.model.chunks import Chunk, Span, Turn, chunk_at, cut, parts_of
-from epigraph.model.episode import Instant, Name
 from epigraph.model.extraction import Extraction
+from epigraph.model.fields import Instant, Name
 from epigraph.model.payload import CheckedEpisode, check_episode
 from epigraph.model.text import clean
 from epigraph.model.validation import validate

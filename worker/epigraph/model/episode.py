@@ -1,83 +1,24 @@
 """The shape of an episode."""
 
-from datetime import date, datetime
-from typing import Annotated, Any, Self
+from datetime import datetime
+from typing import Annotated, Any
 
 from pydantic import (
-    AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     StringConstraints,
-    ValidationInfo,
-    field_validator,
-    model_validator,
 )
 
-from epigraph.model.dates import date_literal, parse_instant, parse_period
-from epigraph.model.vocabulary import DATE_RELATIONS, SourceType, Vocabulary, relation_name
+from epigraph.model.fields import MAX_NAME_LENGTH, Instant, Name, OptionalName, Shape
+from epigraph.model.supplied import SuppliedEntity, SuppliedFact
 
 MAX_MESSAGES = 200_000
 MAX_ENTITIES = 10_000
 MAX_FACTS = 20_000
-MAX_NAME_LENGTH = 500
-MAX_RELATION_LENGTH = 100
-MAX_LITERAL_LENGTH = 10_000
 RECORD_FIELDS = ("topic", "context", "decisions", "rationale")
-_BUILT_IN = Vocabulary()
 
 
-def _blank_as_none(value: Any) -> Any:
-    return value.strip() or None if isinstance(value, str) else value
-
-
-def _stripped(value: Any) -> Any:
-    """Pydantic's own stripping leaves separators that Python takes for white space."""
-    return value.strip() if isinstance(value, str) else value
-
-
-def _optional_instant(value: Any) -> datetime | None:
-    return None if _blank_as_none(value) is None else parse_instant(value)
-
-
-def _optional_period(value: Any) -> str | None:
-    if _blank_as_none(value) is None:
-        return None
-    return parse_period(value.isoformat() if isinstance(value, date) else str(value)).text
-
-
-def _has_words(relation: str) -> str:
-    if not 0 < len(relation_name(relation)) <= MAX_RELATION_LENGTH:
-        raise ValueError(f"needs from 1 to {MAX_RELATION_LENGTH} letters or digits")
-    return relation
-
-
-Name = Annotated[
-    str, StringConstraints(min_length=1, max_length=MAX_NAME_LENGTH), BeforeValidator(_stripped)
-]
-OptionalName = Annotated[Name | None, BeforeValidator(_blank_as_none)]
-Instant = Annotated[datetime | None, BeforeValidator(_optional_instant)]
-PeriodText = Annotated[str | None, BeforeValidator(_optional_period)]
-
-
-class _Shape(BaseModel):
-    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _read(cls, value: Any) -> Any:
-        value = cls._from_other_forms(value)
-        if isinstance(value, dict) and None in value.values():
-            return {key: item for key, item in value.items() if item is not None}
-        return value
-
-    @classmethod
-    def _from_other_forms(cls, value: Any) -> Any:
-        return value
-
-
-class Speaker(_Shape):
+class Speaker(Shape):
     name: OptionalName = None
     email: OptionalName = None
     phone: OptionalName = None
@@ -92,7 +33,7 @@ class Speaker(_Shape):
         return self.name or self.email or self.handle or self.phone
 
 
-class Message(_Shape):
+class Message(Shape):
     speaker: Speaker | None = None
     text: str
     at: Instant = None
@@ -112,50 +53,7 @@ class Message(_Shape):
         return {**value, "speaker": speaker, "text": text}
 
 
-class SuppliedEntity(_Shape):
-    name: Name
-    type: Annotated[Name, BeforeValidator(lambda value: _stripped(value) or "Entity")] = "Entity"
-    key: OptionalName = None
-    email: OptionalName = None
-    phone: OptionalName = None
-    handle: OptionalName = None
-
-
-class SuppliedFact(_Shape):
-    source: Name
-    relation: Annotated[Name, AfterValidator(_has_words)]
-    target: Annotated[
-        str,
-        StringConstraints(min_length=1, max_length=MAX_LITERAL_LENGTH),
-        BeforeValidator(_stripped),
-    ]
-    fact: Annotated[str, StringConstraints(max_length=MAX_LITERAL_LENGTH)] | None = None
-    valid_at: PeriodText = None
-    invalid_at: PeriodText = None
-    ended: bool = False
-    source_type: SourceType = "mentioned"
-
-    @field_validator("target")
-    @classmethod
-    def _is_a_real_date(cls, target: str, info: ValidationInfo) -> str:
-        if _BUILT_IN.spelling(info.data.get("relation", "")).relation in DATE_RELATIONS:
-            date_literal(target)
-        return target
-
-    @model_validator(mode="after")
-    def _ends_after_it_starts(self) -> Self:
-        if ends_before_it_starts(self.valid_at, self.invalid_at):
-            raise ValueError(f"invalid_at {self.invalid_at} is before valid_at {self.valid_at}")
-        return self
-
-
-def ends_before_it_starts(valid_at: str | None, invalid_at: str | None) -> bool:
-    if valid_at is None or invalid_at is None:
-        return False
-    return parse_period(invalid_at).end <= parse_period(valid_at).start
-
-
-class Episode(_Shape):
+class Episode(Shape):
     """Something said or written. Fields that are not listed here are kept as they came."""
 
     id: Annotated[str, StringConstraints(min_length=1, max_length=MAX_NAME_LENGTH)] | None = None

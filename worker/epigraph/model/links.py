@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from epigraph.errors import InvalidInput
-from epigraph.model.episode import MAX_NAME_LENGTH, Instant
+from epigraph.model.fields import MAX_NAME_LENGTH, Instant
 from epigraph.model.text import clean
 
 DEFAULT_TYPE = "relates_to"

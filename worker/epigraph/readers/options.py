@@ -8,7 +8,7 @@ from functools import cached_property
 from zoneinfo import ZoneInfo, available_timezones
 
 from epigraph.errors import InvalidInput
-from epigraph.model.episode import MAX_NAME_LENGTH
+from epigraph.model.fields import MAX_NAME_LENGTH
 from epigraph.readers.tables.columns import FIELDS
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")

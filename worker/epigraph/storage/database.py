@@ -4,9 +4,10 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Any
+from itertools import starmap
+from typing import Any, Protocol, TypeVar, cast
 
-from sqlalchemy import Connection, CursorResult, Row, create_engine, make_url
+from sqlalchemy import Connection, CursorResult, Executable, Row, create_engine, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
@@ -21,19 +22,56 @@ _PASSING_STATES = ("08", "57P", "40", "53", "25P03")
 _ROWS_PER_STATEMENT = 5000
 
 
+class _NamedTuple(Protocol):
+    @property
+    def _fields(self) -> tuple[str, ...]: ...
+
+
+R = TypeVar("R", bound=_NamedTuple)
+Query = str | Executable
+
+
 class Transaction:
-    """Parameters are written `%(name)s`. A set is passed as a sorted array."""
+    """A query is SQL with `%(name)s` parameters, or a statement of SQLAlchemy Core.
+
+    A set is passed as a sorted array. Rows come back as the `NamedTuple` that the caller names.
+    """
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
 
-    def _execute(self, sql: str, parameters: Mapping[str, Any]) -> CursorResult[*tuple[Any, ...]]:
+    def _execute(
+        self, query: Query, parameters: Mapping[str, Any], **options: Any
+    ) -> CursorResult[*tuple[Any, ...]]:
+        if not isinstance(query, str):
+            return self.connection.execute(query, parameters, execution_options=options)
         values = {name: _as_parameter(value) for name, value in parameters.items()}
-        return self.connection.exec_driver_sql(sql, values)
+        return self.connection.exec_driver_sql(query, values, execution_options=options)
 
-    def run(self, sql: str, /, **parameters: Any) -> int:
+    def run(self, query: Query, /, **parameters: Any) -> int:
         """Returns how many rows it changed."""
-        return self._execute(sql, parameters).rowcount
+        return self._execute(query, parameters).rowcount
+
+    def rows(self, kind: type[R], query: Query, /, **parameters: Any) -> list[R]:
+        """The query's columns must have the names of `kind`'s fields, in their order."""
+        return list(_as_rows(kind, self._execute(query, parameters)))
+
+    def row(self, kind: type[R], query: Query, /, **parameters: Any) -> R | None:
+        return next(iter(self.rows(kind, query, **parameters)), None)
+
+    def stream_rows(self, kind: type[R], query: Query, /, **parameters: Any) -> Iterator[R]:
+        with self._execute(query, parameters, stream_results=True, max_row_buffer=200) as result:
+            yield from _as_rows(kind, result)
+
+    def value(self, query: Query, /, **parameters: Any) -> Any:
+        return self._execute(query, parameters).scalar()
+
+    def column(self, query: Query, /, **parameters: Any) -> list[Any]:
+        return list(self._execute(query, parameters).scalars())
+
+    def mapping(self, query: Query, /, **parameters: Any) -> dict[Any, Any]:
+        """The second of two columns, by the first."""
+        return {row[0]: row[1] for row in self._execute(query, parameters)}
 
     def all(self, sql: str, /, **parameters: Any) -> Sequence[AnyRow]:
         return self._execute(sql, parameters).all()
@@ -44,15 +82,8 @@ class Transaction:
     def one(self, sql: str, /, **parameters: Any) -> AnyRow:
         return self._execute(sql, parameters).one()
 
-    def value(self, sql: str, /, **parameters: Any) -> Any:
-        return self._execute(sql, parameters).scalar()
-
-    def column(self, sql: str, /, **parameters: Any) -> list[Any]:
-        return list(self._execute(sql, parameters).scalars())
-
     def stream(self, sql: str, /, **parameters: Any) -> Iterator[AnyRow]:
-        options = {"stream_results": True, "max_row_buffer": 200}
-        with self.connection.exec_driver_sql(sql, parameters, execution_options=options) as result:
+        with self._execute(sql, parameters, stream_results=True, max_row_buffer=200) as result:
             yield from result
 
     def insert(self, table: str, rows: Sequence[Mapping[str, Any]], tail: str = "") -> list[AnyRow]:
@@ -90,6 +121,13 @@ class Transaction:
             table=f"epigraph.{table}",
             count=count,
         )
+
+
+def _as_rows(kind: type[R], result: CursorResult[*tuple[Any, ...]]) -> Iterator[R]:
+    columns = tuple(result.keys())
+    if columns != cast(_NamedTuple, kind)._fields:
+        raise TypeError(f"the columns {columns} are not the fields of {kind.__name__}")
+    return starmap(kind, result)
 
 
 def _as_parameter(value: object) -> object:

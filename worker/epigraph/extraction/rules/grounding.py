@@ -7,13 +7,9 @@ from typing import NamedTuple
 from epigraph.identity.rules.names import words_of
 from epigraph.model.chunks import Chunk
 from epigraph.model.dates import as_period, date_literal
-from epigraph.model.episode import (
-    MAX_LITERAL_LENGTH,
-    MAX_NAME_LENGTH,
-    MAX_RELATION_LENGTH,
-    ends_before_it_starts,
-)
 from epigraph.model.extraction import ExtractedEntity, ExtractedFact, Extraction
+from epigraph.model.fields import MAX_NAME_LENGTH
+from epigraph.model.supplied import MAX_LITERAL_LENGTH, MAX_RELATION_LENGTH, ends_before_it_starts
 from epigraph.model.text import UNSPACED, fold
 from epigraph.model.vocabulary import (
     DATE_RELATIONS,

@@ -2,49 +2,26 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
 from epigraph.extraction.rules.grounding import Words
+from epigraph.facts.rules.statements import Statement, statement_of
 from epigraph.identity.rules.identifiers import HARD_KINDS
 from epigraph.identity.rules.names import best_name, parse_name
 from epigraph.model.chunks import Chunk, Turn
-from epigraph.model.dates import date_literal
-from epigraph.model.episode import Episode, Speaker, SuppliedEntity, SuppliedFact
+from epigraph.model.episode import Episode, Speaker
 from epigraph.model.extraction import ExtractedEntity, ExtractedFact, Extraction
 from epigraph.model.mention import Mention, Origin
+from epigraph.model.supplied import SuppliedEntity, SuppliedFact
 from epigraph.model.text import fold
 from epigraph.model.vocabulary import (
-    DATE_RELATIONS,
-    PARTINGS,
     UNKNOWN_TYPE,
     Vocabulary,
-    relation_name,
-    takes_literal,
 )
 
 # A chat API's roles are no one, until something is said of them.
 _ROLES = {"user", "assistant", "system", "developer", "tool", "function", "human", "model"}
-
-
-@dataclass(slots=True)
-class Statement:
-    """An assertion, before its mentions have entities. `source` and `target` are slots."""
-
-    source: int
-    relation: str
-    target: int | None
-    literal: str | None
-    wording: str
-    valid_at: str | None
-    invalid_at: str | None
-    ended: bool
-    source_type: str
-    said_at: datetime
-    speaker: str | None
-    part: int | None
 
 
 class Reading(NamedTuple):
@@ -196,49 +173,14 @@ class _Reader:
         literal: str | None,
         turn: Turn,
     ) -> None:
-        relation, is_inverse, is_past = self._vocabulary.spelling(fact.relation)
-        if takes_literal(relation):
-            target = None
-        if is_inverse and target is not None:
-            source, target = target, source
-        elif is_inverse:
-            # A literal cannot be a subject, so the relation stays as it was written.
-            relation = relation_name(fact.relation)
-        if source is target:
-            return
-        if relation in DATE_RELATIONS and literal:
-            with suppress(ValueError):  # Intake does not know a domain's own synonyms.
-                literal = date_literal(literal)
-        valid_at, invalid_at = fact.valid_at, fact.invalid_at
-        if is_past and invalid_at is None and relation_name(fact.relation) in PARTINGS:
-            valid_at, invalid_at = None, valid_at
-        source_type: str = fact.source_type
-        is_extracted = isinstance(fact, ExtractedFact)
-        if is_extracted and source_type != "inferred" and self._is_speaker(source, turn):
-            source_type = "self_disclosed"
-        subject = source.name or next(iter(source.given.values()), "")
-        verb = relation.replace("_", " ").lower()
-        self.statements.append(
-            Statement(
-                source=source.slot,
-                relation=relation,
-                target=target.slot if target else None,
-                literal=None if target else literal,
-                wording=fact.fact or f"{subject} {verb} {target.name if target else literal}",
-                valid_at=valid_at,
-                invalid_at=invalid_at,
-                ended=fact.ended or is_past,
-                source_type=source_type,
-                said_at=turn.at,
-                speaker=turn.speaker_label,
-                part=turn.part if is_extracted else None,
-            )
-        )
+        speaker = self._speaker_of(turn)
+        if stated := statement_of(fact, source, target, literal, turn, speaker, self._vocabulary):
+            self.statements.append(stated)
 
-    def _is_speaker(self, mention: Mention, turn: Turn) -> bool:
+    def _speaker_of(self, turn: Turn) -> Mention | None:
         if (who := turn.speaker) is None:
-            return False
-        return self._participants.get((who.name, who.email, who.phone, who.handle)) is mention
+            return None
+        return self._participants.get((who.name, who.email, who.phone, who.handle))
 
 
 def _spellings(name: str, kind: str) -> list[str]:

@@ -6,13 +6,12 @@ Who they are across episodes is settled when `contradict` publishes them.
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
-from epigraph.extraction.rules.mentions import Reading, Statement, read_episode
+from epigraph.extraction.rules.mentions import Reading, read_episode
+from epigraph.facts.rules.statements import assertion_row
 from epigraph.model.chunks import Chunk, parts_of
 from epigraph.model.episode import Episode
 from epigraph.model.extraction import Extraction
-from epigraph.model.text import digest, fold
 from epigraph.pipeline.batches import drain, in_one_transaction
 from epigraph.pipeline.runtime import Runtime
 from epigraph.storage.database import AnyRow, Transaction
@@ -91,27 +90,6 @@ def _stage(tx: Transaction, readings: Sequence[tuple[AnyRow, Reading]]) -> None:
             }
             for mention in reading.mentions
         ]
-        assertions += [shared | _assertion(version.key, s, id_of) for s in reading.statements]
+        assertions += [shared | assertion_row(version.key, s, id_of) for s in reading.statements]
     tx.insert("episode_entity_mentions", mentions)
     tx.insert("episode_relationship_mentions", assertions)
-
-
-def _assertion(episode_key: str, said: Statement, id_of: dict[int, int]) -> dict[str, Any]:
-    content = {
-        "relation": said.relation,
-        "literal": said.literal,
-        "wording": said.wording,
-        "valid_at": said.valid_at,
-        "invalid_at": said.invalid_at,
-        "ended": said.ended,
-        "source_type": said.source_type,
-        "speaker": said.speaker,
-        "part": said.part,
-    }
-    return content | {
-        "source_mention_id": id_of[said.source],
-        "target_mention_id": None if said.target is None else id_of[said.target],
-        "literal_hash": None if said.literal is None else digest(fold(said.literal)),
-        "said_at": said.said_at,
-        "tiebreak": digest([episode_key, said.source, said.target, *content.values()]),
-    }

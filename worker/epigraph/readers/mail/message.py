@@ -15,7 +15,7 @@ from typing import Any
 
 from epigraph.errors import InvalidInput
 from epigraph.model.dates import parse_instant
-from epigraph.model.episode import MAX_NAME_LENGTH
+from epigraph.model.fields import MAX_NAME_LENGTH
 from epigraph.readers.chat.conversations import short_hash, without_blanks
 from epigraph.readers.mail.html_text import text_of_html
 from epigraph.readers.mail.quotes import split_quoted

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from epigraph.errors import InvalidInput
-from epigraph.model.episode import MAX_NAME_LENGTH
+from epigraph.model.fields import MAX_NAME_LENGTH
 from epigraph.readers.chat.conversations import (
     Said,
     Sorter,
