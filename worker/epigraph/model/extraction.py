@@ -24,8 +24,11 @@ class _Found(BaseModel):
 
 
 class ExtractedEntity(_Found):
+    # Someone or something with no name is called by its owner and a noun: "Ana Holt's daughter".
     name: str = ""
     type: str = "Entity"
+    # The same form for one that has a name: Mia is described as "Ana Holt's daughter".
+    described_as: str | None = None
     # Tells apart two entities of one name.
     key: str | None = None
     email: str | None = None
@@ -40,12 +43,20 @@ class ExtractedFact(_Found):
     # An entity's name or key, or else a literal.
     target: str | None = None
     literal: str | None = None
+    # An amount that a later one replaces: "20 mg" in (Ana Holt, TAKES, lisinopril).
+    value: str | None = None
+    # One of FACT_KINDS. Without it, the relation decides.
+    kind: str | None = None
     # The wording: one sentence that stands alone.
     fact: str | None = None
     valid_at: str | None = None
     invalid_at: str | None = None
     # It is over, though no date may be given: "left", "no longer", "used to".
     ended: bool = False
+    # It is said not to hold: "has no pets".
+    denied: bool = False
+    # It never held, or never will: "I was wrong", a cancelled plan.
+    withdrawn: bool = False
     source_type: str = "mentioned"
     # Which of the chunk's turns says it, counted from 1.
     message: int | None = None

@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 SourceType = Literal["self_disclosed", "mentioned", "inferred"]
 SOURCE_CONFIDENCE: dict[str, float] = {"self_disclosed": 0.95, "mentioned": 0.8, "inferred": 0.5}
 
+FACT_KINDS = ("state", "preference", "event", "plan", "instruction")
+
 UNKNOWN_TYPE = "Entity"
 # A type's position is its number.
 TYPES = (UNKNOWN_TYPE, "Person", "Company", "Project", "Location", "Event", "Document", "Pet")
