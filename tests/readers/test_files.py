@@ -10,7 +10,9 @@ import zipfile
 import pytest
 
 from epigraph.errors import InvalidInput
-from epigraph.readers import Problem, ReadOptions, read
+from epigraph.readers import FORMAT_NAMES, Problem, ReadOptions, read
+from epigraph.readers.archives import ARCHIVE_FORMATS
+from epigraph.readers.formats import BY_NAME
 from tests.readers import samples
 from tests.readers.reading import read_all, read_clean, save, save_zip
 
@@ -80,6 +82,26 @@ def test_a_named_pipe_gives_records_before_it_ends(tmp_path):
     first_was_read.set()
     assert list(records)[-1].payload == {"content": "late"}
     writer.join()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "text", ["café", "€20", "Città più", "It’s £5 — naïve", "¿Qué tal?", "é <meta charset=latin2>"]
+)
+def test_a_short_file_reads_right(tmp_path, text, encoding):
+    path = save(tmp_path / "a.txt", text.encode(encoding))
+    assert read_clean(path).episodes[0]["content"] == text
+
+
+def test_one_damaged_record_leaves_the_rest_utf8(tmp_path):
+    reading = read_all(
+        save(tmp_path / "a.jsonl", b'{"content": "\xe9"}\n' + samples.JSONL.encode())
+    )
+    assert (reading.problem.line, reading.episodes[0]["content"]) == (1, "Zoë moved to Köln.")
+
+
+def test_every_format_can_be_named():
+    assert set(FORMAT_NAMES) == {*BY_NAME, *ARCHIVE_FORMATS}
 
 
 def test_windows_1252_is_found_far_into_a_file(tmp_path):

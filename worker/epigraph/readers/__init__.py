@@ -1,8 +1,7 @@
 """Turns files, folders, zips and pipes into episodes. Nothing here checks or stores them."""
 
 from epigraph.readers.archives import Archive
-from epigraph.readers.formats import FORMAT_NAMES
-from epigraph.readers.options import ReadOptions
+from epigraph.readers.options import FORMAT_NAMES, ReadOptions
 from epigraph.readers.results import Problem, Record
 from epigraph.readers.walk import read
 

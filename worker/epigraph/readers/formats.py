@@ -1,10 +1,9 @@
-"""The formats that can be read. To add one, add its row."""
+"""The formats that can be read. To add one, add its row here and its name in options.py."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from epigraph.readers import json_episodes, notes
-from epigraph.readers.archives import ARCHIVE_FORMATS
 from epigraph.readers.chat import slack, whatsapp
 from epigraph.readers.mail import mailboxes
 from epigraph.readers.options import ReadOptions
@@ -51,4 +50,3 @@ FORMATS = (
 )
 BY_NAME = {each.name: each for each in FORMATS}
 BY_NAME |= {"tsv": BY_NAME["csv"], "markdown": TEXT}
-FORMAT_NAMES = (*BY_NAME, *ARCHIVE_FORMATS)

@@ -12,11 +12,11 @@ import yaml
 
 from epigraph.errors import InvalidInput
 from epigraph.model.text import digest
+from epigraph.readers.columns import plain
 from epigraph.readers.options import ReadOptions
 from epigraph.readers.results import Problem, Record
 from epigraph.readers.source import Source
 from epigraph.readers.spellings import respell
-from epigraph.readers.tables.columns import plain
 from epigraph.readers.text import refuse_bad_bytes
 from epigraph.readers.times import Calendar
 

@@ -9,8 +9,12 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from epigraph.errors import InvalidInput
 from epigraph.model.fields import MAX_NAME_LENGTH
-from epigraph.readers.tables.columns import FIELDS
+from epigraph.readers.columns import FIELDS
 
+FORMAT_NAMES = (
+    *("slack", "jsonl", "json", "mbox", "eml", "whatsapp", "csv", "text", "tsv", "markdown"),
+    *("epigraph", "memory-graph"),
+)
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d))?", re.ASCII | re.IGNORECASE)
@@ -28,8 +32,6 @@ class ReadOptions:
     channel: str | None = None
 
     def __post_init__(self) -> None:
-        from epigraph.readers.formats import FORMAT_NAMES  # Its readers import this module.
-
         _check_choice(self.format, FORMAT_NAMES, "--format")
         _check_choice(self.date_order, DATE_ORDERS, "--date-order")
         for name in self.columns:

@@ -1,6 +1,7 @@
 """What reading gives: episodes, and reports of what could not be read."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from epigraph.errors import InvalidInput
 
@@ -30,3 +31,7 @@ class Problem:
         text = ": ".join(part for part in (place, self.field, self.reason) if part)
         # Names and fields come from the file, and must not steer a terminal.
         return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def without_blanks(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value}

@@ -9,8 +9,8 @@ from epigraph.errors import InvalidInput
 from epigraph.model.dates import parse_instant, parse_period
 from epigraph.model.episode import Episode, Message, Speaker
 from epigraph.model.supplied import SuppliedEntity, SuppliedFact
+from epigraph.readers.columns import plain
 from epigraph.readers.options import ReadOptions
-from epigraph.readers.tables.columns import plain
 from epigraph.readers.times import Calendar
 
 _KEYS = {

@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import re
 from collections.abc import Iterator
 from typing import IO
 
@@ -14,16 +13,9 @@ BAD_BYTES = "has bytes that are not valid text: name the file's encoding with --
 # Stands for bytes that could not be decoded, so that only their record is refused.
 _BAD_BYTE = "\udcff"
 _MARK = "epigraph.mark"
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-_HIGH_BYTES = re.compile(rb"[\x80-\xff]+")
-# Signs that Windows-1252 has where Central European, Mac and DOS code pages have letters.
-_SIGN_IN_WORD = re.compile(rb"[A-Za-z][\x83\x86-\x89\xa3\xa5\xb1\xb3\xb6\xb9\xbc-\xbf][a-z]")
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+# A few accents score alike in many code pages, so Windows-1252 is given this head start.
+_WESTERN_WEIGHT = 4
 
 
 def _mark(error: UnicodeError) -> tuple[str, int]:
@@ -59,47 +51,38 @@ def decode(stream: IO[bytes], encoding: str | None) -> Iterator[str]:
 def _decoded_blocks(stream: IO[bytes], encoding: str | None) -> Iterator[str]:
     blocks = iter(lambda: stream.read(BLOCK_BYTES) + stream.readline(BLOCK_BYTES), b"")
     block = next(blocks, b"")
-    encoding = _marked_encoding(block) or encoding or _unmarked_utf16(block)
-    if encoding is None:
-        # Only the first bytes beyond ASCII can tell, and they may come late.
-        while block and block.isascii():
-            yield block.decode()
-            block = next(blocks, b"")
-        if _is_windows_1252(block):
-            while block:
-                yield "".join(map(_utf8_or_windows_1252, block.splitlines(keepends=True)))
-                block = next(blocks, b"")
-    decoder = codecs.getincrementaldecoder(encoding or "utf-8")(_MARK)
+    # Only the first bytes beyond ASCII can tell the encoding, and they may come late.
+    while not encoding and block and block.isascii() and not _may_be_utf16(block):
+        yield block.decode()
+        block = next(blocks, b"")
+    if not encoding or block.startswith(_BYTE_ORDER_MARKS):
+        encoding = _detect(block)
+    decoder = codecs.getincrementaldecoder(encoding)(_MARK)
     yield decoder.decode(block)
     yield from map(decoder.decode, blocks)
     yield decoder.decode(b"", final=True)
 
 
-def _marked_encoding(start: bytes) -> str | None:
-    return next((name for mark, name in _BYTE_ORDER_MARKS if start.startswith(mark)), None)
+def _may_be_utf16(start: bytes) -> bool:
+    return start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in start[:32]
 
 
-def _unmarked_utf16(start: bytes) -> str | None:
-    even, odd = start[:2000:2].count(0), start[1:2000:2].count(0)
-    if max(even, odd) > max(min(len(start), 2000) // 8, min(even, odd) * 10, 1):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
+def _detect(sample: bytes) -> str:
+    """Unicode or Windows-1252. Any other code page reads as bad bytes, which ask for --encoding."""
+    # chardet would take a whole UTF-8 file for a code page because of one damaged record.
+    text = sample.decode("utf-8", _MARK)
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    if text.count(_BAD_BYTE) * 2 <= beyond_ascii and not _may_be_utf16(sample):
+        return "utf-8"
+    import chardet
 
-
-def _is_windows_1252(sample: bytes) -> bool:
-    """Western text has an accent here and there; other scripts have whole words of high bytes."""
-    as_utf8 = codecs.getincrementaldecoder("utf-8")(_MARK).decode(sample, len(sample) < BLOCK_BYTES)
-    bad = as_utf8.count(_BAD_BYTE)
-    good = len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) - bad
-    if bad <= good or _SIGN_IN_WORD.search(sample):
-        return False
-    runs = [len(run) for run in _HIGH_BYTES.findall(sample)]
-    return sum(length for length in runs if length > 3) * 3 < sum(runs)
-
-
-def _utf8_or_windows_1252(line: bytes) -> str:
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        # No Western text has "ÿþ": that is damage, or the mark of a UTF-16 file pasted in.
-        return line.decode("utf-8" if codecs.BOM_UTF16_LE in line else "cp1252", _MARK)
+    guesses = chardet.detect_all(
+        sample,
+        ignore_threshold=True,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        prefer_superset=True,
+        compat_names=False,
+    )
+    scores = {each["encoding"] or "": each["confidence"] for each in guesses}
+    best = max(scores, key=lambda name: scores[name] * (_WESTERN_WEIGHT if name == "cp1252" else 1))
+    return best if best.startswith(("utf-16", "utf-32", "cp1252")) else "utf-8"

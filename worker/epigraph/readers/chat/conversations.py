@@ -1,6 +1,5 @@
 """Groups a chat's messages into episodes, with ids that a longer export gives again."""
 
-import json
 import pickle
 import sqlite3
 from collections import Counter
@@ -11,9 +10,9 @@ from datetime import date, datetime, timedelta
 from typing import Any
 
 from epigraph.model.dates import parse_instant
-from epigraph.model.text import digest, fold
+from epigraph.readers.keys import key_of, short_hash
 from epigraph.readers.people import Person
-from epigraph.readers.results import Record
+from epigraph.readers.results import Record, without_blanks
 from epigraph.readers.times import iso
 
 GAP = timedelta(hours=1)
@@ -39,23 +38,6 @@ class Said:
     tags: list[str] = field(default_factory=list)
     # It began a thread and is told there. It still counts here, or later cuts would shift.
     moved: bool = False
-
-
-def short_hash(*parts: object) -> str:
-    return digest(parts).replace("-", "")[:20]
-
-
-def key_of(*parts: object) -> str:
-    """A hash that survives an editor's or a spreadsheet's changes to spaces and accents."""
-    texts = (
-        part if isinstance(part, str) else json.dumps(part, ensure_ascii=False) for part in parts
-    )
-    return short_hash(*map(fold, texts))
-
-
-def wall_clock(at: date | datetime | None) -> str:
-    """For keys, which must not change when a file is read again with another --timezone."""
-    return at.isoformat()[:19] if at else ""
 
 
 def fingerprint(messages: Iterable[Said]) -> str:
@@ -129,10 +111,6 @@ def _episode(episode_id: str, group: list[Said], channel: str) -> dict[str, Any]
             for each in group
         ],
     )
-
-
-def without_blanks(**fields: Any) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value}
 
 
 class Sorter:

@@ -7,11 +7,12 @@ from typing import Any
 
 from epigraph.errors import InvalidInput
 from epigraph.model.dates import parse_instant
-from epigraph.readers.chat.conversations import Said, episodes, short_hash, sorter, without_blanks
+from epigraph.readers.chat.conversations import Said, episodes, sorter
 from epigraph.readers.json_values import Value, values
+from epigraph.readers.keys import short_hash
 from epigraph.readers.options import ReadOptions
 from epigraph.readers.people import Person
-from epigraph.readers.results import Problem, Record
+from epigraph.readers.results import Problem, Record, without_blanks
 from epigraph.readers.source import READ_ERRORS, Folder, Source, failure
 
 _USER_LISTS = ("org_users.json", "users.json")

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from epigraph.errors import InvalidInput
 from epigraph.model.payload import MAX_EPISODE_BYTES
-from epigraph.readers.chat.conversations import Said, episodes, fingerprint, key_of, wall_clock
+from epigraph.readers.chat.conversations import Said, episodes, fingerprint
+from epigraph.readers.keys import key_of, wall_clock
 from epigraph.readers.options import ReadOptions
 from epigraph.readers.people import person
 from epigraph.readers.results import Problem, Record

@@ -16,11 +16,12 @@ from typing import Any
 from epigraph.errors import InvalidInput
 from epigraph.model.dates import parse_instant
 from epigraph.model.fields import MAX_NAME_LENGTH
-from epigraph.readers.chat.conversations import short_hash, without_blanks
+from epigraph.readers.keys import short_hash
 from epigraph.readers.mail.html_text import text_of_html
 from epigraph.readers.mail.quotes import split_quoted
 from epigraph.readers.options import ReadOptions
 from epigraph.readers.people import Person, addressee, addresses
+from epigraph.readers.results import without_blanks
 from epigraph.readers.source import TOO_LARGE
 from epigraph.readers.text import BLOCK_BYTES, decode, has_bad_bytes, refuse_bad_bytes
 from epigraph.readers.times import Calendar, iso

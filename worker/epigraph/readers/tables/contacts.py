@@ -6,9 +6,10 @@ from typing import Any
 
 from epigraph.errors import InvalidInput
 from epigraph.model.text import fold
-from epigraph.readers.chat.conversations import key_of, without_blanks
+from epigraph.readers.keys import key_of
 from epigraph.readers.options import ReadOptions
 from epigraph.readers.people import is_email
+from epigraph.readers.results import without_blanks
 from epigraph.readers.spellings import split_tags
 from epigraph.readers.tables.rows import Row
 from epigraph.readers.times import Calendar

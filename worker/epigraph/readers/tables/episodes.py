@@ -6,20 +6,11 @@ from typing import Any
 
 from epigraph.errors import InvalidInput
 from epigraph.model.fields import MAX_NAME_LENGTH
-from epigraph.readers.chat.conversations import (
-    Said,
-    Sorter,
-    episodes,
-    fingerprint,
-    key_of,
-    short_hash,
-    sorter,
-    wall_clock,
-    without_blanks,
-)
+from epigraph.readers.chat.conversations import Said, Sorter, episodes, fingerprint, sorter
+from epigraph.readers.keys import key_of, short_hash, wall_clock
 from epigraph.readers.options import ReadOptions
 from epigraph.readers.people import Person, is_email, people, person
-from epigraph.readers.results import Problem, Record
+from epigraph.readers.results import Problem, Record, without_blanks
 from epigraph.readers.source import Source
 from epigraph.readers.spellings import split_tags
 from epigraph.readers.tables.contacts import contact_episode, stated_birthday

@@ -9,10 +9,10 @@ from itertools import islice
 
 from epigraph.errors import InvalidInput
 from epigraph.model.payload import MAX_EPISODE_BYTES
+from epigraph.readers.columns import Columns, match_columns
 from epigraph.readers.options import ReadOptions
 from epigraph.readers.results import Problem
 from epigraph.readers.source import NOT_TEXT, TOO_LARGE, Source
-from epigraph.readers.tables.columns import Columns, match_columns
 from epigraph.readers.text import BAD_BYTES, has_bad_bytes
 
 _DELIMITERS = ",\t;|"
