@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -19,7 +20,7 @@ FOUND = json.dumps({"entities": [{"name": "Dana"}], "facts": [fact("Dana", "LIKE
 def extract(make_api):
     extractor = OpenAIExtractor(make_api(), "some-model")
     return lambda episode=SHORT, earlier=(): extract_whole(
-        extractor, chunk_of(episode), Vocabulary(), earlier
+        extractor, replace(chunk_of(episode), earlier=earlier), Vocabulary()
     )
 
 
@@ -34,7 +35,7 @@ class TestRequest:
     def test_all_that_changes_comes_last(self, extract, provider):
         extract()
         extract({"occurred_at": "2021-03-09", "content": "Ivo lives in Tallow."})
-        extract(earlier=["Pell: Where do you work?"])
+        extract(earlier=chunk_of({"content": "Pell: Where do you work?"}).turns)
         first, second, third = (call.body["messages"] for call in provider.chat_calls)
         assert first[:-1] == second[:-1] == third[: len(first) - 1]
         assert first[-1] == third[-1] and first[-1]["role"] == "user"

@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from epigraph.extraction.rules import prompt
-from epigraph.model.chunks import Chunk
+from epigraph.model.chunks import Chunk, Turn
 from epigraph.model.extraction import Extraction
 from epigraph.model.text import estimate_tokens
 from epigraph.model.vocabulary import Vocabulary
@@ -27,7 +28,9 @@ class OpenAIExtractor:
         self._model = model
 
     def extract(self, chunk: Chunk, vocabulary: Vocabulary, earlier: Sequence[str] = ()) -> Reply:
-        messages = prompt.messages(chunk, vocabulary, earlier)
+        if earlier:
+            chunk = replace(chunk, earlier=tuple(Turn(t, chunk.turns[0].at) for t in earlier))
+        messages = prompt.messages(chunk, vocabulary)
         schema = prompt.reply_schema(chunk, vocabulary)
         body = {
             "model": self._model,

@@ -68,7 +68,7 @@ def _add(total: Estimate, checked: CheckedEpisode, domain: Domain) -> None:
         chunk = chunk_at(parts, spans)
         total.embedding_tokens += estimate_tokens(chunk.text)
         if not checked.episode.is_supplied:
-            texts = [each["content"] for each in prompt.messages(chunk, domain.vocabulary, ())]
+            texts = [each["content"] for each in prompt.messages(chunk, domain.vocabulary)]
             texts.append(json.dumps(prompt.reply_schema(chunk, domain.vocabulary)))
             total.calls += 1
             total.input_tokens += sum(map(estimate_tokens, texts))

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
 from epigraph.model.episode import Episode, Speaker
+from epigraph.model.roles import Role
 from epigraph.model.text import digest, estimate_tokens
 
 # Where a long text may be cut, best first.
@@ -29,6 +30,7 @@ class Turn:
     at: datetime
     speaker: Speaker | None = None
     part: int = 0
+    role: Role = "user"
 
     @property
     def speaker_label(self) -> str | None:
@@ -42,6 +44,8 @@ class Turn:
 @dataclass(frozen=True, slots=True)
 class Chunk:
     turns: tuple[Turn, ...]
+    # The turns just before it in its thread, oldest first. They only help to understand `turns`.
+    earlier: tuple[Turn, ...] = ()
 
     @property
     def text(self) -> str:
@@ -55,7 +59,7 @@ class Chunk:
     def halves(self) -> list["Chunk"]:
         """Smaller chunks with the same text, or just this one if it cannot be cut."""
         spans = cut(self.turns, max(estimate_tokens(self.text) * 3 // 5, 20))
-        return [chunk_at(self.turns, each) for each in spans]
+        return [replace(self, turns=chunk_at(self.turns, each).turns) for each in spans]
 
 
 def parts_of(episode: Episode, occurred_at: datetime) -> list[Turn]:
@@ -75,7 +79,7 @@ def parts_of(episode: Episode, occurred_at: datetime) -> list[Turn]:
     parts = [Turn(text, at, None, index) for index, text in enumerate(texts)]
     for message in episode.messages:
         at = message.at or at
-        parts.append(Turn(message.text, at, message.speaker, len(parts)))
+        parts.append(Turn(message.text, at, message.speaker, len(parts), message.chat_role))
     return parts
 
 
@@ -101,7 +105,7 @@ def chunk_at(parts: Sequence[Turn], spans: Sequence[Sequence[int]]) -> Chunk:
     turns = []
     for index, start, end in spans:
         part = parts[index]
-        turns.append(Turn(part.text[start:end], part.at, part.speaker, part.part))
+        turns.append(Turn(part.text[start:end], part.at, part.speaker, part.part, part.role))
     return Chunk(tuple(turns))
 
 

@@ -10,6 +10,7 @@ from pydantic import (
 )
 
 from epigraph.model.fields import MAX_NAME_LENGTH, Instant, Name, OptionalName, Shape
+from epigraph.model.roles import Role, role_of
 from epigraph.model.supplied import SuppliedEntity, SuppliedFact
 
 MAX_MESSAGES = 200_000
@@ -32,6 +33,12 @@ class Speaker(Shape):
     def label(self) -> str | None:
         return self.name or self.email or self.handle or self.phone
 
+    @property
+    def kind(self) -> str | None:
+        """A mailing list is a "list", and a program a "bot". A person has none."""
+        written = (self.model_extra or {}).get("kind")
+        return written if written in ("list", "bot") else None
+
 
 class Message(Shape):
     speaker: Speaker | None = None
@@ -48,9 +55,15 @@ class Message(Shape):
         if isinstance(content, list):
             parts = (part.get("text") if isinstance(part, dict) else part for part in content)
             content = "\n".join(part for part in parts if isinstance(part, str))
-        speaker = value.get("speaker") or value.get("name") or value.get("role")
+        role = None if value.get("role") == "notice" else value.get("role")
+        speaker = value.get("speaker") or value.get("name") or role
         text = next((each for each in (value.get("text"), content) if each is not None), "")
         return {**value, "speaker": speaker, "text": text}
+
+    @property
+    def chat_role(self) -> Role:
+        label = self.speaker.label if self.speaker else None
+        return role_of(label, (self.model_extra or {}).get("role"))
 
 
 class Episode(Shape):

@@ -9,6 +9,7 @@ from epigraph.errors import NotFound, Unavailable
 from epigraph.model.chunks import Chunk, Turn
 from epigraph.model.episode import Speaker
 from epigraph.model.payload import CheckedEpisode
+from epigraph.model.roles import role_of
 from epigraph.model.text import clean
 from epigraph.storage import curated, drafts, ledger
 from epigraph.storage.database import AnyRow, Transaction, as_json
@@ -194,10 +195,10 @@ def _store(
 def read_chunk(row: AnyRow) -> Chunk:
     """From a row with a chunk's `text` and `turns`. Speakers have their labels only."""
     turns, offset = [], 0
-    for part, label, at, length in row.turns:
+    for part, label, at, length, *role in row.turns:
         offset += len(label) + len(": ") if label else 0
         speaker = Speaker.model_construct(name=label) if label else None
         text = row.text[offset : offset + length]
-        turns.append(Turn(text, datetime.fromisoformat(at), speaker, part))
+        turns.append(Turn(text, datetime.fromisoformat(at), speaker, part, role_of(label, *role)))
         offset += length + len("\n")
     return Chunk(tuple(turns))

@@ -9,8 +9,6 @@ from epigraph.storage.database import Transaction
 from epigraph.storage.episodes import read_chunk
 from epigraph.storage.ledger import Job
 
-_EARLIER_CHARACTERS = 2000
-
 
 class Unread(NamedTuple):
     input_hash: str
@@ -19,7 +17,11 @@ class Unread(NamedTuple):
 
 class Earlier(NamedTuple):
     episode_id: int
-    text: str
+    chunk: Chunk
+
+    @property
+    def text(self) -> str:
+        return self.chunk.text
 
 
 def unread_chunks(tx: Transaction, jobs: Sequence[Job], limit: int) -> dict[int, list[Unread]]:
@@ -44,20 +46,20 @@ def unread_chunks(tx: Transaction, jobs: Sequence[Job], limit: int) -> dict[int,
 def earlier_in_thread(tx: Transaction, job: Job, count: int) -> list[Earlier]:
     """The ends of the episodes that came just before, oldest first."""
     rows = tx.all(
-        f"""SELECT before.episode_id, right(last.text, {_EARLIER_CHARACTERS})
+        """SELECT before.episode_id, last.text, last.turns
         FROM epigraph.episode_versions own, LATERAL (
             SELECT v.id, v.episode_id, v.occurred_at FROM epigraph.episode_versions v
             JOIN epigraph.episodes e ON e.id = v.episode_id AND e.version = v.version
             WHERE v.domain_id = own.domain_id AND v.thread = own.thread
                 AND v.occurred_at < own.occurred_at AND e.forgotten_at IS NULL
             ORDER BY v.occurred_at DESC, e.key LIMIT %(count)s) before,
-        LATERAL (SELECT text FROM epigraph.chunks WHERE version_id = before.id
+        LATERAL (SELECT text, turns FROM epigraph.chunks WHERE version_id = before.id
             ORDER BY position DESC LIMIT 1) last
         WHERE own.id = %(version)s ORDER BY before.occurred_at""",
         version=job.version_id,
         count=count,
     )
-    return [Earlier(*row) for row in rows]
+    return [Earlier(row.episode_id, read_chunk(row)) for row in rows]
 
 
 def still_remembered(tx: Transaction, episode_ids: Collection[int]) -> set[int]:

@@ -4,7 +4,6 @@ The unchanging part comes first, so that providers can cache it.
 """
 
 import json
-from collections.abc import Sequence
 from typing import Any
 
 from epigraph.model.chunks import Chunk
@@ -91,14 +90,14 @@ _EXAMPLES = {
 }
 
 
-def messages(chunk: Chunk, vocabulary: Vocabulary, earlier: Sequence[str]) -> list[dict[str, str]]:
+def messages(chunk: Chunk, vocabulary: Vocabulary) -> list[dict[str, str]]:
     system = _INSTRUCTIONS.format(
         types=", ".join(vocabulary.types), relations=", ".join(vocabulary.relations)
     )
     turns = [("system", f"{system}\n\n{vocabulary.instructions}".strip())]
     for text, reply in _EXAMPLES.items():
         turns += [("user", text), ("assistant", json.dumps(reply, separators=(",", ":")))]
-    if earlier:
+    if earlier := [turn.line for turn in chunk.earlier]:
         background = "Earlier in the thread, as background only. Extract nothing from this:\n"
         turns += [("user", background + "\n".join(earlier)), ("assistant", "Understood.")]
     turns.append(("user", _numbered(chunk)))
