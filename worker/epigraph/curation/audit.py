@@ -6,10 +6,11 @@ from datetime import date, datetime
 from typing import Any
 
 from epigraph.curation import selection
+from epigraph.curation.queries.reports import audit_entries
 from epigraph.errors import InvalidInput
 from epigraph.model.dates import last_instant, parse_period
 from epigraph.model.text import clean
-from epigraph.storage import audit, domains
+from epigraph.storage import domains
 from epigraph.storage.store import Store
 
 ACTIONS = (
@@ -17,22 +18,6 @@ ACTIONS = (
     *("merge", "undo", "split", "reject", "defer", "create-domain", "configure", "delete-domain"),
 )
 MAX_LIMIT = 100_000
-
-# Ingestion writes no entries: a version, a merge event and a domain's row are their own.
-_ENTRIES = """
-SELECT at, action, actor, episode_id, details, id FROM epigraph.audit_log
-WHERE domain_hash = %(hash)s
-UNION ALL
-SELECT accepted_at, CASE version WHEN 1 THEN 'add' ELSE 'update' END, NULL, episode_id,
-    jsonb_strip_nulls(jsonb_build_object('version', version, 'import', import_id)), id
-FROM epigraph.episode_versions WHERE domain_id = %(domain)s
-UNION ALL
-SELECT at, action, actor, NULL, jsonb_strip_nulls(jsonb_build_object(
-    'rule', rule, 'entity', entity_id::text, 'other_entity', other_entity_id::text)), id
-FROM epigraph.entity_merge_events WHERE domain_id = %(domain)s
-UNION ALL
-SELECT created_at, 'create-domain', NULL, NULL, '{}', 0 FROM epigraph.domains WHERE id = %(domain)s
-"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,21 +56,5 @@ def audit_log(
     with store.transaction(snapshot=True) as tx:
         found = domains.find_or_empty(tx, domain)
         number = None if episode_id is None else selection.named(tx, found, clean(episode_id))
-        rows = tx.all(
-            f"""SELECT at, action, actor, episode_id,
-                (SELECT key FROM epigraph.episodes WHERE id = episode_id), details
-            FROM ({_ENTRIES}) entries
-            WHERE action = ANY(%(actions)s)
-                AND (episode_id = %(number)s OR %(number)s::bigint IS NULL)
-                AND at >= coalesce(%(first)s::timestamptz, '-infinity')
-                AND at <= coalesce(%(last)s::timestamptz, 'infinity')
-            ORDER BY at DESC, id DESC LIMIT %(limit)s""",
-            domain=found.id,
-            hash=audit.domain_hash(domain),
-            actions=actions or list(ACTIONS),
-            number=number,
-            first=first,
-            last=last,
-            limit=limit,
-        )
+        rows = audit_entries(tx, found, actions or list(ACTIONS), number, first, last, limit)
     return [AuditEntry(*row) for row in rows]

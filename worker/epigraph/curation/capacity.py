@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from epigraph.curation.queries.reports import figures_of
 from epigraph.curation.retention import Retention
-from epigraph.storage import audit, domains, episodes
+from epigraph.storage import domains, episodes
 from epigraph.storage.store import Store
 
 
@@ -27,33 +28,10 @@ class Capacity:
     hard_deleted: int
 
 
-# The same sum as rules.text.estimate_tokens.
-_TOKENS = "(length(text) + 3 + (octet_length(text) - length(text)) * 3 / 2) / 4"
-_FIGURES = f"""
-SELECT stored.*,
-    (SELECT count(*) FROM epigraph.entities WHERE domain_id = %(domain)s AND merged_into IS NULL)
-        AS entities,
-    (SELECT count(*) FROM epigraph.relationships WHERE domain_id = %(domain)s) AS facts,
-    (SELECT count(*) FROM epigraph.episodes
-        WHERE domain_id = %(domain)s AND forgotten_at IS NOT NULL) AS soft_deleted,
-    (SELECT count(*) FROM epigraph.audit_log
-        WHERE domain_hash = %(hash)s AND action = 'erase' AND domain_id = %(domain)s)
-        AS hard_deleted,
-    (SELECT sum(pg_total_relation_size(oid))::bigint FROM pg_class
-        WHERE relnamespace = 'epigraph'::regnamespace AND relkind = 'r') AS database_bytes
-FROM (
-    SELECT count(*) AS versions, coalesce(sum(octet_length(v.payload::text)), 0) AS bytes,
-        coalesce(sum((SELECT sum({_TOKENS}) FROM epigraph.chunks WHERE version_id = v.id))
-            FILTER (WHERE v.version = e.version AND e.forgotten_at IS NULL), 0)::bigint AS tokens
-    FROM epigraph.episodes e JOIN epigraph.episode_versions v ON v.episode_id = e.id
-    WHERE e.domain_id = %(domain)s) stored
-"""
-
-
 def capacity(store: Store, domain: str) -> Capacity:
     with store.transaction(snapshot=True) as tx:
         found = domains.find_or_empty(tx, domain)
-        figures = tx.one(_FIGURES, domain=found.id, hash=audit.domain_hash(domain))
+        figures = figures_of(tx, found)
         count = episodes.count(tx, found.id)
     return Capacity(
         domain=domain,

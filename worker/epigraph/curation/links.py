@@ -1,47 +1,21 @@
 """Typed links between the episodes of a domain, and references from one domain into another."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from epigraph.curation.queries import links as queries
+from epigraph.curation.queries.links import CrossReference as CrossReference
+from epigraph.curation.queries.links import Link as Link
+from epigraph.curation.queries.selection import number_of
 from epigraph.errors import InvalidInput, NotFound
 from epigraph.model.links import DEFAULT_TYPE, NewLink, NewReference
 from epigraph.model.text import clean
 from epigraph.model.validation import validate
 from epigraph.storage import audit, domains, episodes
-from epigraph.storage.database import Transaction
-from epigraph.storage.domains import Domain
 from epigraph.storage.store import Store
 
-LINK_COLUMNS = "source, target, type, strength, created_at, extra"
-REFERENCE_COLUMNS = "source, target_domain, target, description, bidirectional, created_at, extra"
-
-# An erasure waits for this, and so finds the link that is being made.
+# An erasure waits for this row lock, and so finds the link that is being made.
 _STAYS = "FOR KEY SHARE"
-_IS_FORGOTTEN = """EXISTS (SELECT FROM epigraph.episodes
-    WHERE domain_id = {} AND key = {} AND forgotten_at IS NOT NULL)"""
-
-
-@dataclass(frozen=True, slots=True)
-class Link:
-    source: str
-    target: str
-    type: str
-    strength: float
-    created_at: datetime
-    extra: dict[str, Any]
-
-
-@dataclass(frozen=True, slots=True)
-class CrossReference:
-    source: str
-    target_domain: str
-    target: str
-    description: str | None
-    bidirectional: bool
-    created_at: datetime
-    extra: dict[str, Any]
 
 
 def link(
@@ -61,7 +35,7 @@ def link(
     with store.transaction() as tx:
         found = domains.find_or_empty(tx, domain)
         start, end = (episodes.require(tx, found, key, lock=_STAYS) for key in (source, target))
-        [stored] = _store_links(tx, found, [new], "strength = excluded.strength")
+        [stored] = queries.store_links(tx, found, [new], replace=True)
         audit.record(tx, found, "link", [start.id], target=end.id, strength=new.strength)
     return stored
 
@@ -87,9 +61,7 @@ def refer(
         found = domains.find_or_empty(tx, domain)
         start = episodes.require(tx, found, source, lock=_STAYS)
         end = episodes.require(tx, domains.require(tx, target_domain), target, lock=_STAYS)
-        again = """bidirectional = excluded.bidirectional,
-            description = coalesce(excluded.description, cross_references.description)"""
-        [stored] = _store_references(tx, found, [new], again)
+        [stored] = queries.store_references(tx, found, [new], replace=True)
         audit.record(tx, found, "link", [start.id], target=end.id, bidirectional=bidirectional)
     return stored
 
@@ -104,39 +76,19 @@ def unlink(
     target_domain: str | None = None,
 ) -> int:
     """Removes the links from source to target, or with `target_domain` the reference."""
-    ends = {"source": clean(source), "target": clean(target)}
+    source, target = clean(source), clean(target)
     with store.transaction() as tx:
         found = domains.find_or_empty(tx, domain)
         if target_domain in (None, domain):
-            removed = tx.run(
-                """DELETE FROM epigraph.episode_links WHERE domain_id = %(domain)s
-                AND source = %(source)s AND target = %(target)s AND type = coalesce(%(type)s, type)
-                """,
-                domain=found.id,
-                type=type and clean(type),
-                **ends,
-            )
+            removed = queries.delete_links(tx, found, source, target, type and clean(type))
         elif type is not None:
             raise InvalidInput("a reference into another domain has no type", "type")
         else:
-            # One that goes both ways can be removed from either end.
-            removed = tx.run(
-                """DELETE FROM epigraph.cross_references
-                WHERE (domain_id, source, target_domain, target)
-                    = (%(domain)s, %(source)s, %(other_name)s, %(target)s)
-                OR bidirectional AND (domain_id, source, target_domain, target)
-                    = (%(other)s, %(target)s, %(name)s, %(source)s)""",
-                domain=found.id,
-                name=domain,
-                other=domains.find_or_empty(tx, str(target_domain)).id,
-                other_name=target_domain,
-                **ends,
-            )
+            other = domains.find_or_empty(tx, str(target_domain))
+            removed = queries.delete_reference(tx, found, source, other, target)
         if not removed:
             raise NotFound(f"there is no such link from {source[:100]!r} to {target[:100]!r}")
-        query = "SELECT id FROM epigraph.episodes WHERE domain_id = %(domain)s AND key = %(key)s"
-        number = tx.value(query, domain=found.id, key=ends["source"])
-        audit.record(tx, found, "unlink", [number], links=removed)
+        audit.record(tx, found, "unlink", [number_of(tx, found.id, source)], links=removed)
     return removed
 
 
@@ -157,61 +109,8 @@ def load_links(
         domains.check_name(each.target_domain)
     with store.transaction() as tx:
         found = domains.ensure(tx, domain)
-        stored = len(_store_links(tx, found, new_links, None))
-        stored += len(_store_references(tx, found, new_references, None))
+        stored = len(queries.store_links(tx, found, new_links, replace=False))
+        stored += len(queries.store_references(tx, found, new_references, replace=False))
         if stored:
             audit.record(tx, found, "link", links=stored)
     return stored
-
-
-def _rows(
-    tx: Transaction, domain: Domain, new: Sequence[NewLink | NewReference]
-) -> list[dict[str, Any]]:
-    now = tx.value("SELECT now()")
-    return [
-        each.model_dump() | {"domain_id": domain.id, "created_at": each.created_at or now}
-        for each in new
-    ]
-
-
-def _on_conflict(key: str, again: str | None, columns: str) -> str:
-    action = f"UPDATE SET {again}" if again else "NOTHING"
-    return f"ON CONFLICT (domain_id, source, {key}) DO {action} RETURNING {columns}"
-
-
-def _store_links(
-    tx: Transaction, domain: Domain, new: Sequence[NewLink], again: str | None
-) -> list[Link]:
-    tail = _on_conflict("md5(target), md5(type)", again, LINK_COLUMNS)
-    return [Link(*row) for row in tx.insert("episode_links", _rows(tx, domain, new), tail)]
-
-
-def _store_references(
-    tx: Transaction, domain: Domain, new: Sequence[NewReference], again: str | None
-) -> list[CrossReference]:
-    tail = _on_conflict("target_domain, md5(target)", again, REFERENCE_COLUMNS)
-    stored = tx.insert("cross_references", _rows(tx, domain, new), tail)
-    return [CrossReference(*row) for row in stored]
-
-
-def links_in(tx: Transaction, domain: Domain) -> Iterator[Link]:
-    """In the order in which they were made, but for those of forgotten episodes."""
-    for row in tx.stream(
-        f"""SELECT {LINK_COLUMNS} FROM epigraph.episode_links l WHERE domain_id = %(domain)s
-        AND NOT {_IS_FORGOTTEN.format("l.domain_id", "l.source")}
-        AND NOT {_IS_FORGOTTEN.format("l.domain_id", "l.target")} ORDER BY id""",
-        domain=domain.id,
-    ):
-        yield Link(*row)
-
-
-def references_in(tx: Transaction, domain: Domain) -> Iterator[CrossReference]:
-    """Those that start in the domain, in order, but for those of forgotten episodes."""
-    other = "(SELECT id FROM epigraph.domains WHERE name = r.target_domain)"
-    for row in tx.stream(
-        f"""SELECT {REFERENCE_COLUMNS} FROM epigraph.cross_references r WHERE domain_id = %(domain)s
-        AND NOT {_IS_FORGOTTEN.format("r.domain_id", "r.source")}
-        AND NOT {_IS_FORGOTTEN.format(other, "r.target")} ORDER BY id""",
-        domain=domain.id,
-    ):
-        yield CrossReference(*row)

@@ -1,15 +1,18 @@
 """Forgets what is older, or more, than a domain keeps. Off unless the domain sets a limit."""
 
-from contextlib import suppress
+import logging
 from dataclasses import astuple, dataclass
 from datetime import timedelta
 
-from epigraph.curation import removal, selection
+from epigraph.curation import removal
+from epigraph.curation.queries import selection
 from epigraph.errors import NotFound
 from epigraph.storage import domains, episodes
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 from epigraph.storage.store import Store
+
+log = logging.getLogger("epigraph")
 
 _CAUSE = removal.Cause("retention", "retention")
 
@@ -33,18 +36,20 @@ def retention(store: Store, domain: str) -> Retention:
 
 
 def apply_everywhere(store: Store) -> int:
-    """Returns how many episodes went. It can be cut off, and run beside itself."""
+    """Returns how many episodes went. It can be cut off, and can run twice at once.
+
+    A domain that fails is logged, and tried again in the next round.
+    """
     with store.transaction(snapshot=True) as tx:
-        limited = [
-            each.name
-            for each in domains.every(tx)
-            if each.settings.retention_days or each.settings.retention_episodes
-        ]
+        names = selection.domains_past_retention(tx)
     gone = 0
-    for name in limited:
-        # A domain that was deleted meanwhile has nothing left to forget.
-        with suppress(NotFound):
+    for name in names:
+        try:
             gone += apply(store, name)
+        except NotFound:
+            continue  # It was deleted meanwhile, and has nothing left to forget.
+        except Exception:
+            log.exception("retention failed in the domain %s", name)
     return gone
 
 
@@ -68,7 +73,7 @@ def _due(tx: Transaction, domain: Domain) -> list[int]:
     """One batch."""
     days, most, erases = astuple(Retention.of(domain))
     if days:
-        cutoff = tx.value("SELECT now()") - timedelta(days=days)
+        cutoff = tx.now() - timedelta(days=days)
         if expired := selection.oldest(
             tx, domain, removal.BATCH, before=cutoff, with_forgotten=erases
         ):

@@ -1,24 +1,26 @@
 """Creating, listing, describing, selecting and deleting domains."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+from epigraph.domains import queries
 from epigraph.errors import Conflict, InvalidInput, Misconfigured
 from epigraph.model.domain_settings import DomainSettings
 from epigraph.model.links import checked_extra
 from epigraph.model.text import clean, digest
 from epigraph.model.validation import validate
-from epigraph.storage import audit, domains, episodes, ledger
-from epigraph.storage.database import Transaction, as_json
+from epigraph.storage import audit, domains, episodes
+from epigraph.storage.database import Transaction
 from epigraph.storage.domains import DEFAULT_DOMAIN, Domain
 from epigraph.storage.store import Store
 
 # The settings that can change without a rebuild of the graph.
 POLICY = ("curated", "soft_delete", "retention_days", "retention_episodes", "retention_erases")
+MAX_PAGE = 10_000
 _MAX_DESCRIPTION = 10_000
 
 
@@ -51,12 +53,7 @@ def create_domain(
 ) -> DomainView:
     """`policy` is any of POLICY. With `exist_ok`, a domain that exists takes what is given."""
     with store.transaction() as tx:
-        is_new = tx.run(
-            """INSERT INTO epigraph.domains (name, created_at)
-            VALUES (%(name)s, coalesce(%(at)s, now())) ON CONFLICT DO NOTHING""",
-            name=domains.check_name(domain),
-            at=created_at,
-        )
+        is_new = queries.insert_domain(tx, domains.check_name(domain), created_at)
         if not is_new and not exist_ok:
             raise Conflict(f"there is a domain {domain!r} already")
         _change(tx, domains.require(tx, domain), description or None, extra, policy)
@@ -93,40 +90,34 @@ def _change(
     before = domains.lock(tx, domain.id).settings.model_dump()
     after = validate(DomainSettings, {**before, **policy}).model_dump()
     changed = {name: after[name] for name in policy if after[name] != before[name]}
-    if tx.run(
-        """UPDATE epigraph.domains SET settings = settings || %(changed)s::jsonb,
-            description = coalesce(%(description)s, description),
-            extra = coalesce(%(extra)s::json, extra)
-        WHERE id = %(id)s AND (%(changed)s::jsonb <> '{}' OR description <> %(description)s
-            OR extra::text <> %(extra)s::json::text)""",
-        id=domain.id,
-        changed=as_json(changed),
-        description=description and clean(description),
-        extra=None if extra is None else as_json(checked_extra(extra)),
-    ):
+    description = description and clean(description)
+    extra = None if extra is None else checked_extra(extra)
+    if queries.update_domain(tx, domain.id, changed, description, extra):
         audit.record(tx, domain, "configure", **changed)
 
 
-def list_domains(store: Store) -> list[DomainView]:
+def list_domains(
+    store: Store,
+    *,
+    after: str | None = None,
+    limit: int | None = None,
+    among: Collection[str] | None = None,
+) -> list[DomainView]:
+    """By name. For the next page, pass the last name of this one as `after`."""
+    if limit is not None and not 1 <= limit <= MAX_PAGE:
+        raise InvalidInput(f"must be from 1 to {MAX_PAGE:,}", "limit")
     with store.transaction(snapshot=True) as tx:
-        return _views(store, tx, domains.every(tx))
+        return _views(store, tx, queries.page_of_domains(tx, among, clean(after or ""), limit))
 
 
 def describe_domain(store: Store, domain: str) -> DomainView:
     with store.transaction(snapshot=True) as tx:
-        return _views(store, tx, [domains.require(tx, domain)])[0]
+        return _views(store, tx, queries.page_of_domains(tx, [domains.require(tx, domain).name]))[0]
 
 
-def _views(store: Store, tx: Transaction, chosen: list[Domain]) -> list[DomainView]:
+def _views(store: Store, tx: Transaction, rows: list[queries.DomainRow]) -> list[DomainView]:
     selected = selected_domain(store) or DEFAULT_DOMAIN
-    settings = {each.id: each.settings for each in chosen}
-    rows = tx.all(
-        """SELECT id, name, description, created_at, extra, (
-            SELECT coalesce(sum(episodes), 0)::bigint FROM epigraph.episode_counts
-            WHERE domain_id = d.id) AS episodes
-        FROM epigraph.domains d WHERE id = ANY(%(ids)s::integer[]) ORDER BY name""",
-        ids=list(settings),
-    )
+    found = domains.by_ids(tx, [row.id for row in rows])
     return [
         DomainView(
             row.name,
@@ -134,7 +125,7 @@ def _views(store: Store, tx: Transaction, chosen: list[Domain]) -> list[DomainVi
             row.created_at,
             row.episodes,
             row.name == selected,
-            settings[row.id].model_dump(mode="json"),
+            found[row.id].settings.model_dump(mode="json"),
             row.extra,
         )
         for row in rows
@@ -152,15 +143,7 @@ def delete_domain(
                 f"deleting {domain!r} erases its {episodes.count(tx, found.id):,} episode(s) "
                 "for good, and needs confirming"
             )
-        # Producers take no domain lock. This waits for those at work, and holds off the rest.
-        tx.run("SELECT FROM epigraph.domains WHERE id = %(id)s FOR UPDATE", id=found.id)
-        # A stage that holds one in the ledger must finish before its episode's row is taken.
-        query = "SELECT id FROM epigraph.episodes WHERE domain_id = %(id)s ORDER BY key"
-        ledger.halt(tx, tx.column(f"{query} FOR NO KEY UPDATE", id=found.id), "forgotten")
-        erased = tx.run("DELETE FROM epigraph.episodes WHERE domain_id = %(id)s", id=found.id)
-        tx.run("DELETE FROM epigraph.entity_references WHERE domain_id = %(id)s", id=found.id)
-        tx.run("DELETE FROM epigraph.domains WHERE id = %(id)s", id=found.id)
-        tx.run("DELETE FROM epigraph.cross_references WHERE target_domain = %(name)s", name=domain)
+        erased = queries.delete_domain(tx, found)
         audit.record(tx, found, "delete-domain", actor=actor, episodes=erased)
     if selected_domain(store) == domain:
         _selection_file(store).unlink(missing_ok=True)

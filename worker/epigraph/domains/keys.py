@@ -3,22 +3,19 @@
 import hashlib
 import secrets
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
-from typing import Literal
 
+from epigraph.domains import queries
+from epigraph.domains.queries import Access as Access
+from epigraph.domains.queries import KeyRow
 from epigraph.errors import InvalidInput, NotFound
 from epigraph.model.text import clean
-from epigraph.storage.database import AnyRow
 from epigraph.storage.domains import check_name
 from epigraph.storage.store import Store
 
-Access = Literal["read", "write"]
-
 _MAX_NAME_LENGTH = 100
 _PREFIX_LENGTH = 10
-_COLUMNS = "id, name, prefix, domains, access, created_at, revoked_at"
-_REACHES = "(%(domain)s::text IS NULL OR domains IS NULL OR %(domain)s = ANY(domains))"
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,42 +52,25 @@ def create(
     if len(name) > _MAX_NAME_LENGTH:
         raise InvalidInput(f"is longer than {_MAX_NAME_LENGTH} characters", "name")
     secret = f"epg_{secrets.token_hex(24)}"
+    name, reached = clean(name).strip(), set(map(check_name, domains))
     with store.transaction() as tx:
-        row = tx.one(
-            f"""INSERT INTO epigraph.api_keys (name, secret_hash, prefix, domains, access)
-            VALUES (%(name)s, %(hash)s, %(prefix)s, %(domains)s, %(access)s)
-            RETURNING {_COLUMNS}""",
-            name=clean(name).strip(),
-            hash=_hash(secret),
-            prefix=secret[:_PREFIX_LENGTH],
-            domains=set(map(check_name, domains)) or None,
-            access=access,
-        )
-    return NewKey(**{**row._asdict(), "id": str(row.id)}, key=secret)
+        row = queries.insert_key(tx, name, _hash(secret), secret[:_PREFIX_LENGTH], reached, access)
+    return NewKey(**asdict(_key(row)), key=secret)
 
 
 def list_keys(store: Store, domain: str | None = None) -> list[Key]:
     """All of them, or those that reach `domain`."""
     with store.transaction() as tx:
-        rows = tx.all(
-            f"SELECT {_COLUMNS} FROM epigraph.api_keys WHERE {_REACHES} ORDER BY id",
-            domain=domain and check_name(domain),
-        )
+        rows = queries.keys_reaching(tx, domain and check_name(domain))
     return [_key(row) for row in rows]
 
 
 def revoke(store: Store, id_or_secret: str, domain: str | None = None) -> Key:
     """Revoking twice is harmless. With `domain`, the key must be one that reaches it."""
+    # A secret is never sent to Postgres, whose log may quote it.
+    key_id = id_or_secret if id_or_secret.isdecimal() else None
     with store.transaction() as tx:
-        row = tx.first(
-            f"""UPDATE epigraph.api_keys SET revoked_at = coalesce(revoked_at, now())
-            WHERE (id::text = %(id)s OR secret_hash = %(hash)s) AND {_REACHES}
-            RETURNING {_COLUMNS}""",
-            # A secret is never sent to Postgres, whose log may quote it.
-            id=id_or_secret if id_or_secret.isdecimal() else None,
-            hash=_hash(id_or_secret),
-            domain=domain and check_name(domain),
-        )
+        row = queries.revoke_key(tx, key_id, _hash(id_or_secret), domain and check_name(domain))
     if row is None:
         raise NotFound("there is no such key; `epigraph keys list` shows their ids")
     return _key(row)
@@ -99,12 +79,7 @@ def revoke(store: Store, id_or_secret: str, domain: str | None = None) -> Key:
 def look_up(store: Store, given: Collection[str]) -> Keyring:
     by_hash = {_hash(secret): secret for secret in given}
     with store.transaction() as tx:
-        rows = tx.all(
-            f"""SELECT {_COLUMNS}, secret_hash FROM epigraph.api_keys
-            WHERE secret_hash = ANY(%(hashes)s::text[]) OR id = (
-                SELECT min(id) FROM epigraph.api_keys)""",
-            hashes=list(by_hash),
-        )
+        rows = queries.keys_by_hash(tx, by_hash)
     in_force = (row for row in rows if row.secret_hash in by_hash and row.revoked_at is None)
     return Keyring({by_hash[row.secret_hash]: _key(row) for row in in_force}, any_made=bool(rows))
 
@@ -114,7 +89,5 @@ def _hash(secret: str) -> str:
     return hashlib.sha256(clean(secret).encode()).hexdigest()
 
 
-def _key(row: AnyRow) -> Key:
-    return Key(
-        str(row.id), row.name, row.prefix, row.domains, row.access, row.created_at, row.revoked_at
-    )
+def _key(row: KeyRow) -> Key:
+    return Key(*row[:-1])

@@ -4,19 +4,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from epigraph.domains import queries
 from epigraph.domains.catalog import POLICY
 from epigraph.errors import InvalidInput
 from epigraph.extraction.choice import embedder_for, extractor_for
 from epigraph.graph.verification import rebuild_in
-from epigraph.model.domain_settings import DomainSettings
+from epigraph.model.domain_settings import FORMER_DEFAULTS, DomainSettings
 from epigraph.model.validation import validate
 from epigraph.storage import audit, backlog, domains, ledger, vectors
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 from epigraph.storage.store import Store
 
-# These have flags of their own, so a file that leaves them out leaves them alone.
-_KEPT = (*POLICY, "token_budget")
+# A file that leaves these out leaves them alone: they have flags, or only change when asked to.
+_KEPT = (*POLICY, "token_budget", "owner", *FORMER_DEFAULTS)
+# Who is who depends on these.
+_IDENTITY = ("region", "owner", "matching", "expected_people", "merge_confidence")
+_UNDER_WAY = ("queued", "running")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,17 +52,14 @@ def reembed(store: Store, domain: str) -> Reembedding:
         spaces = vectors.spaces(tx, found.id)
         # Of two spaces, the older is the one that is whole.
         dropped = [space.id for space in (spaces[:-1] if embedder else spaces)]
-        tx.run("DELETE FROM epigraph.embedding_spaces WHERE id = ANY(%(ids)s::int[])", ids=dropped)
+        queries.delete_spaces(tx, dropped)
         if embedder:
             tx.update("embedding_spaces", [{"id": s.id, "is_current": False} for s in spaces[-1:]])
             vectors.open_space(tx, found.id, embedder.name)
         else:
-            tx.run(
-                "DELETE FROM epigraph.backlog WHERE domain_id = %(id)s AND kind = ANY(%(kinds)s)",
-                id=found.id,
-                kinds=list(vectors.KINDS),
-            )
-        ledger.revive(tx, _episodes(tx, found, "state = 'failed' AND stage = 'embed'"))
+            queries.clear_backlog(tx, found.id, vectors.KINDS)
+        rows = queries.ledger_of(tx, found.id)
+        ledger.revive(tx, [r.episode_id for r in rows if (r.state, r.stage) == ("failed", "embed")])
         audit.record(tx, found, "reembed")
         to_make = backlog.count(tx, found.id, vectors.KINDS)
     store.broker.wake("embed")
@@ -71,14 +72,14 @@ def reextract(store: Store, domain: str) -> Reextraction:
     with store.transaction() as tx:
         found = domains.lock(tx, domains.require(tx, domain).id)
         tx.update("domains", [{"id": found.id, "extractor": extractor}])
-        extracted = """state IN ('queued', 'running', 'done', 'failed') AND (stage = 'extract'
-            OR EXISTS (SELECT FROM epigraph.extractions x WHERE x.episode_id = l.episode_id))"""
-        count = ledger.rewind(tx, _episodes(tx, found, extracted), "extract", is_bulk=True)
-        tx.run(
-            """UPDATE epigraph.extractions SET is_outdated = true WHERE episode_id IN (
-                SELECT id FROM epigraph.episodes WHERE domain_id = %(domain)s)""",
-            domain=found.id,
-        )
+        extracted = queries.outdate_extractions(tx, found.id)
+        chosen = [
+            row.episode_id
+            for row in queries.ledger_of(tx, found.id)
+            if row.state in (*_UNDER_WAY, "done", "failed")
+            and (row.stage == "extract" or row.episode_id in extracted)
+        ]
+        count = ledger.rewind(tx, chosen, "extract", is_bulk=True)
         audit.record(tx, found, "reextract")
     store.broker.wake("extract")
     return Reextraction(extractor, count)
@@ -102,19 +103,20 @@ def configure(store: Store, domain: str, given: Mapping[str, Any], *, whole: boo
         tx.update("domains", [{"id": found.id, "settings": settings}])
         reads_anew = (new.types, new.relations) != (old.types, old.relations)
         count = 0
-        if reads_anew or new.region != old.region:
+        if reads_anew or any(getattr(new, name) != getattr(old, name) for name in _IDENTITY):
             rebuild_in(tx, domains.by_id(tx, found.id))
-            # One that is on its way was staged under the old settings.
-            moved = "('queued', 'running', 'done')" if reads_anew else "('queued', 'running')"
-            chosen = _episodes(tx, found, f"state IN {moved} AND stage <> 'extract'")
-            count = ledger.rewind(tx, chosen, "resolve", is_bulk=True)
-            ledger.step_back(tx, _episodes(tx, found, "state <> 'done'"), "resolve")
+            count = _restage(tx, found, with_done=reads_anew)
         audit.record(tx, found, "configure")
     store.broker.wake("extract", "resolve")
     prompts_anew = reads_anew or new.instructions != old.instructions
     return Configured(new, count, prompts_anew and found.extractor is not None)
 
 
-def _episodes(tx: Transaction, domain: Domain, condition: str) -> list[int]:
-    query = f"SELECT episode_id FROM epigraph.ledger l WHERE domain_id = %(id)s AND {condition}"
-    return tx.column(query, id=domain.id)
+def _restage(tx: Transaction, domain: Domain, *, with_done: bool) -> int:
+    """An episode that is under way was staged under the old settings, so it is resolved again."""
+    rows = queries.ledger_of(tx, domain.id)
+    states = (*_UNDER_WAY, "done") if with_done else _UNDER_WAY
+    chosen = [row.episode_id for row in rows if row.state in states and row.stage != "extract"]
+    count = ledger.rewind(tx, chosen, "resolve", is_bulk=True)
+    ledger.step_back(tx, [row.episode_id for row in rows if row.state != "done"], "resolve")
+    return count

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, event
 
 from epigraph.errors import InvalidInput, NotFound
+from epigraph.intake.queries.episodes import latest_version
 from epigraph.model.dates import format_instant
 from epigraph.model.payload import CheckedEpisode, check_episode
 from epigraph.model.records import record_hash
@@ -71,15 +72,7 @@ def in_list(error: InvalidInput, index: int) -> InvalidInput:
 def get_episode(store: Store, domain: str, episode_id: str) -> dict[str, Any]:
     """The latest version's fields as they came, with its state and what it has cost."""
     with store.transaction(snapshot=True) as tx:
-        row = tx.first(
-            """SELECT e.id, e.key, e.version, v.payload, v.occurred_at, l.state, l.stage, l.error,
-                l.calls, l.input_tokens, l.output_tokens, l.embedding_tokens
-            FROM epigraph.episodes e JOIN epigraph.ledger l ON l.episode_id = e.id
-            JOIN epigraph.episode_versions v ON v.episode_id = e.id AND v.version = e.version
-            WHERE e.domain_id = %(domain)s AND e.key = %(key)s AND e.forgotten_at IS NULL""",
-            domain=domains.find_or_empty(tx, domain).id,
-            key=clean(episode_id),
-        )
+        row = latest_version(tx, domains.find_or_empty(tx, domain).id, clean(episode_id))
     if row is None:
         raise NotFound(f"there is no episode {clean(episode_id)!r} in the domain {domain!r}")
     return {

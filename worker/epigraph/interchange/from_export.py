@@ -9,11 +9,12 @@ from pydantic import BaseModel
 from epigraph.curation.links import load_links
 from epigraph.domains.catalog import create_domain
 from epigraph.errors import InvalidInput
+from epigraph.interchange import queries
 from epigraph.interchange.decisions import ExportedDecision, drop_erased, load_decisions
 from epigraph.interchange.episodes import arrival_of
 from epigraph.interchange.export import FORMAT
 from epigraph.interchange.loaded import Arrival, Loaded
-from epigraph.model.domain_settings import DomainSettings
+from epigraph.model.domain_settings import FORMER_DEFAULTS, DomainSettings
 from epigraph.model.links import NewLink, NewReference
 from epigraph.model.validation import Model, validate
 from epigraph.readers.archives import sections
@@ -39,6 +40,8 @@ def load_export(store: Store, domain: str | None, source: Source, loaded: Loaded
     given = {name: items[0].value for name, items in held.items()}
     if given.get("format") != FORMAT:
         raise InvalidInput(f"this release reads format {FORMAT} only; upgrade Epigraph", "format")
+    if "defaults" not in given and isinstance(settings := given.get("settings", {}), dict):
+        given["settings"] = FORMER_DEFAULTS | settings
     heading = validate(_Heading, given)
     domain = domain or heading.domain
 
@@ -62,13 +65,8 @@ def load_export(store: Store, domain: str | None, source: Source, loaded: Loaded
 def _prepare(store: Store, domain: str, heading: _Heading) -> None:
     """A domain that has episodes or settings keeps its own: its graph rests on them."""
     with store.transaction() as tx:
-        is_unused = tx.run(
-            """UPDATE epigraph.domains d SET settings = %(settings)s::jsonb
-            WHERE id = %(id)s AND settings = '{}'
-                AND NOT EXISTS (SELECT FROM epigraph.episodes WHERE domain_id = d.id)""",
-            id=domains.lock(tx, domains.ensure(tx, domain).id).id,
-            settings=heading.settings.model_dump_json(exclude_defaults=True),
-        )
+        found = domains.lock(tx, domains.ensure(tx, domain).id)
+        is_unused = queries.adopt_settings(tx, found.id, heading.settings)
     if is_unused:
         create_domain(
             store, domain, heading.description, exist_ok=True, extra=heading.extra or None

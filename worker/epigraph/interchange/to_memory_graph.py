@@ -9,9 +9,11 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 
-from epigraph.curation.links import links_in, references_in
+from epigraph.curation.queries.links import links_in, references_in
 from epigraph.domains.current import current_domain
+from epigraph.domains.queries import page_of_domains
 from epigraph.errors import Conflict, InvalidInput
+from epigraph.interchange import queries
 from epigraph.interchange.sqlite_store import write_sqlite
 from epigraph.model.links import NewLink, NewReference
 from epigraph.readers.memory_graph import rules as mapping
@@ -60,10 +62,8 @@ def _graph(store: Store, only: str | None) -> MemoryGraph:
     persistence: dict[str, Fields] = {}
     with store.transaction(snapshot=True) as tx:
         for domain in [domains.require(tx, only)] if only else domains.every(tx):
-            description, created_at, extra = tx.one(
-                "SELECT description, created_at, extra FROM epigraph.domains WHERE id = %(id)s",
-                id=domain.id,
-            )
+            [row] = page_of_domains(tx, [domain.name])
+            description, created_at, extra = row.description, row.created_at, row.extra
             if isinstance(state := extra.pop(PERSISTENCE, None), dict):
                 persistence[domain.name] = state
             had_file = extra.pop(FILE, None)
@@ -95,12 +95,9 @@ def _memories(tx: Transaction, domain: Domain) -> Fields:
     references: dict[str, list[Fields]] = defaultdict(list)
     for each in references_in(tx, domain):
         references[each.source] += mapping.domain_refs_of(NewReference(**asdict(each)))
-    rows = tx.stream(
-        """SELECT e.key, v.payload, v.occurred_at FROM epigraph.episodes e
-        JOIN epigraph.episode_versions v ON v.episode_id = e.id AND v.version = e.version
-        WHERE e.domain_id = %(domain)s AND e.forgotten_at IS NULL ORDER BY e.id""",
-        domain=domain.id,
-    )
-    nodes = {key: mapping.node_of(key, payload, at, references[key]) for key, payload, at in rows}
+    nodes = {
+        row.key: mapping.node_of(row.key, row.payload, row.occurred_at, references[row.key])
+        for row in queries.episodes(tx, domain.id)
+    }
     links = (NewLink(**asdict(each)) for each in links_in(tx, domain))
     return {"nodes": nodes, "edges": [edge for link in links for edge in mapping.edges_of(link)]}

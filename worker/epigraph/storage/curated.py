@@ -1,6 +1,7 @@
 """What a curated domain refuses: titles and contents of the wrong length, and repeats of them."""
 
 from collections.abc import Collection, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from epigraph.errors import InvalidInput
@@ -14,6 +15,22 @@ LENGTHS = {"title": (10, 100), "content": (50, 5000)}
 _LOCK_CLASS = 0x65706963
 _PAGE = 1000
 _TEXTS = "v.path, v.title, v.payload ->> 'content' AS content"
+
+
+class _Stored(NamedTuple):
+    key: str
+    forgotten_at: datetime | None
+    hashes: list[str]
+    path: str | None
+    title: str | None
+    content: str | None
+
+
+class _Version(NamedTuple):
+    id: int
+    path: str | None
+    title: str | None
+    content: str | None
 
 
 class _Texts(NamedTuple):
@@ -39,7 +56,8 @@ def check(
     """Raises InvalidInput for the first that is refused. Only what changes is judged."""
     lock(tx, domain)
     _mark_new_versions(tx, domain)
-    stored = tx.all(
+    stored = tx.rows(
+        _Stored,
         f"""SELECT e.key, e.forgotten_at, ARRAY(
                 SELECT payload_hash::text FROM epigraph.episode_versions WHERE episode_id = e.id
             ) AS hashes, {_TEXTS}
@@ -63,13 +81,15 @@ def check(
 def check_restored(tx: Transaction, domain: Domain, episode_ids: Collection[int]) -> None:
     """Another episode may have taken a title or content while they were forgotten."""
     _mark_new_versions(tx, domain)
-    rows = tx.all(
-        f"""SELECT e.key, {_TEXTS} FROM epigraph.episodes e
+    rows = tx.rows(
+        _Stored,
+        f"""SELECT e.key, e.forgotten_at, '{{}}'::text[] AS hashes, {_TEXTS}
+        FROM epigraph.episodes e
         JOIN epigraph.episode_versions v ON v.episode_id = e.id AND v.version = e.version
         WHERE e.id = ANY(%(ids)s::bigint[])""",
         ids=set(episode_ids),
     )
-    _judge(tx, domain, [(key, _Texts(*texts)) for key, *texts in rows], {}, with_lengths=False)
+    _judge(tx, domain, [(row.key, _Texts(*row[3:])) for row in rows], {}, with_lengths=False)
 
 
 def _judge(
@@ -115,7 +135,7 @@ def _holders(
     tx: Transaction, domain: Domain, field: str, marks: Collection[str | None]
 ) -> dict[str | None, set[str]]:
     """By mark, the episodes whose latest version has it."""
-    rows = tx.all(
+    rows = tx.mapping(
         f"""SELECT m.{field}::text, array_agg(e.key) FROM epigraph.curated_marks m
         JOIN epigraph.episode_versions v ON v.id = m.version_id
         JOIN epigraph.episodes e ON e.id = v.episode_id AND e.version = v.version
@@ -124,12 +144,13 @@ def _holders(
         domain=domain.id,
         marks=[mark for mark in marks if mark],
     )
-    return {mark: set(keys) for mark, keys in rows}
+    return {mark: set(keys) for mark, keys in rows.items()}
 
 
 def _mark_new_versions(tx: Transaction, domain: Domain) -> None:
     """Marks are made when first needed, so other domains pay nothing and any can turn curated."""
-    while rows := tx.all(
+    while rows := tx.rows(
+        _Version,
         f"""SELECT v.id, {_TEXTS} FROM epigraph.episode_versions v
         WHERE v.domain_id + 0 = %(domain)s AND v.id > (
             SELECT coalesce(max(version_id), 0) FROM epigraph.curated_marks

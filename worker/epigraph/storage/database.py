@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from itertools import starmap
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection, CursorResult, Executable, Row, create_engine, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
@@ -22,19 +22,15 @@ _PASSING_STATES = ("08", "57P", "40", "53", "25P03")
 _ROWS_PER_STATEMENT = 5000
 
 
-class _NamedTuple(Protocol):
-    @property
-    def _fields(self) -> tuple[str, ...]: ...
-
-
-R = TypeVar("R", bound=_NamedTuple)
+R = TypeVar("R")
 Query = str | Executable
 
 
 class Transaction:
     """A query is SQL with `%(name)s` parameters, or a statement of SQLAlchemy Core.
 
-    A set is passed as a sorted array. Rows come back as the `NamedTuple` that the caller names.
+    A set is passed as a sorted array. Rows come back as the NamedTuple or dataclass
+    that the caller names.
     """
 
     def __init__(self, connection: Connection) -> None:
@@ -86,18 +82,33 @@ class Transaction:
         with self._execute(sql, parameters, stream_results=True, max_row_buffer=200) as result:
             yield from result
 
-    def insert(self, table: str, rows: Sequence[Mapping[str, Any]], tail: str = "") -> list[AnyRow]:
-        """Inserts rows that have the same keys, in order. `tail` is ON CONFLICT and RETURNING."""
-        returned: list[AnyRow] = []
+    def now(self) -> datetime:
+        """When the transaction began, by Postgres's clock."""
+        moment: datetime = self.value("SELECT now()")
+        return moment
+
+    def _insert(
+        self, table: str, rows: Sequence[Mapping[str, Any]], tail: str
+    ) -> Iterator[CursorResult[*tuple[Any, ...]]]:
         for start in range(0, len(rows), _ROWS_PER_STATEMENT):
             columns = ", ".join(rows[0])
-            result = self._execute(
+            yield self._execute(
                 f"""INSERT INTO epigraph.{table} ({columns}) SELECT {columns}
                 FROM json_populate_recordset(NULL::epigraph.{table}, %(rows)s::json) {tail}""",
                 {"rows": as_json(rows[start : start + _ROWS_PER_STATEMENT])},
             )
-            returned += result.all() if result.returns_rows else []
-        return returned
+
+    def insert(self, table: str, rows: Sequence[Mapping[str, Any]], tail: str = "") -> list[AnyRow]:
+        """Inserts rows that have the same keys, in order. `tail` is an ON CONFLICT clause."""
+        return [
+            row for page in self._insert(table, rows, tail) if page.returns_rows for row in page
+        ]
+
+    def insert_rows(
+        self, kind: type[R], table: str, rows: Sequence[Mapping[str, Any]], tail: str
+    ) -> list[R]:
+        """Like `insert`, with a `tail` that ends in RETURNING."""
+        return [row for page in self._insert(table, rows, tail) for row in _as_rows(kind, page)]
 
     def update(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
         """Sets the given columns of rows that have the same keys, by `id`."""
@@ -116,8 +127,8 @@ class Transaction:
         if count == 0:
             return []
         return self.column(
-            """SELECT nextval(s) FROM (SELECT pg_get_serial_sequence(%(table)s, 'id')::regclass
-            OFFSET 0) named (s), generate_series(1, %(count)s)""",
+            """SELECT nextval((SELECT pg_get_serial_sequence(%(table)s, 'id')::regclass))
+            FROM generate_series(1, %(count)s)""",
             table=f"epigraph.{table}",
             count=count,
         )
@@ -125,7 +136,7 @@ class Transaction:
 
 def _as_rows(kind: type[R], result: CursorResult[*tuple[Any, ...]]) -> Iterator[R]:
     columns = tuple(result.keys())
-    if columns != cast(_NamedTuple, kind)._fields:
+    if columns != getattr(kind, "__match_args__", None):
         raise TypeError(f"the columns {columns} are not the fields of {kind.__name__}")
     return starmap(kind, result)
 

@@ -1,19 +1,27 @@
 """Domains: separate memories, between which nothing resolves."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from epigraph.errors import InvalidInput, NotFound
 from epigraph.model.domain_settings import DomainSettings
 from epigraph.model.vocabulary import Vocabulary
-from epigraph.storage.database import AnyRow, Transaction
+from epigraph.storage.database import Transaction
 
 DEFAULT_DOMAIN = "general"
 
 _NAME = re.compile(r"\w(?:[\w.:@+ -]{0,98}[\w.])?")
 _LOCK_CLASS = 0x65706967
-_SELECT = "SELECT id, name, settings::text, extractor FROM epigraph.domains"
+
+
+class _Row(NamedTuple):
+    id: int
+    name: str
+    settings: str
+    extractor: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +41,10 @@ def _settings(stored: str) -> DomainSettings:
     return DomainSettings.model_validate_json(stored)
 
 
-def _domain(row: AnyRow) -> Domain:
-    return Domain(row.id, row.name, _settings(row.settings), row.extractor)
+def _domains(tx: Transaction, condition: str, **parameters: object) -> list[Domain]:
+    query = f"SELECT id, name, settings::text, extractor FROM epigraph.domains {condition}"
+    rows = tx.rows(_Row, query, **parameters)
+    return [Domain(row.id, row.name, _settings(row.settings), row.extractor) for row in rows]
 
 
 def check_name(name: str) -> str:
@@ -44,8 +54,7 @@ def check_name(name: str) -> str:
 
 
 def find(tx: Transaction, name: str) -> Domain | None:
-    row = tx.first(f"{_SELECT} WHERE name = %(name)s", name=check_name(name))
-    return _domain(row) if row else None
+    return next(iter(_domains(tx, "WHERE name = %(name)s", name=check_name(name))), None)
 
 
 def require(tx: Transaction, name: str) -> Domain:
@@ -68,15 +77,20 @@ def ensure(tx: Transaction, name: str) -> Domain:
     return require(tx, name)
 
 
+def by_ids(tx: Transaction, ids: Collection[int]) -> dict[int, Domain]:
+    """Those that were deleted are left out."""
+    found = _domains(tx, "WHERE id = ANY(%(ids)s::integer[])", ids=set(ids))
+    return {each.id: each for each in found}
+
+
 def by_id(tx: Transaction, domain_id: int) -> Domain:
-    row = tx.first(f"{_SELECT} WHERE id = %(id)s", id=domain_id)
-    if row is None:
-        raise NotFound("the domain was deleted")
-    return _domain(row)
+    if domain := by_ids(tx, [domain_id]).get(domain_id):
+        return domain
+    raise NotFound("the domain was deleted")
 
 
 def every(tx: Transaction) -> list[Domain]:
-    return [_domain(row) for row in tx.all(f"{_SELECT} ORDER BY name")]
+    return _domains(tx, "ORDER BY name")
 
 
 def lock(tx: Transaction, domain_id: int, *, shared: bool = False) -> Domain:

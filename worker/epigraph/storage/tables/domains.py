@@ -10,7 +10,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY, JSON, JSONB
 
-from epigraph.storage.tables import Instant, optional, refers_to, required, serial_id, table
+from epigraph.storage.tables import Instant, index, optional, refers_to, required, serial_id, table
 
 domains = table(
     "domains",
@@ -23,6 +23,11 @@ domains = table(
     required("extra", JSON, default="'{}'"),
     CheckConstraint("length(name) >= 1 AND length(name) <= 100"),
     UniqueConstraint("name"),
+    index(
+        "id",
+        where="settings ->> 'retention_days' IS NOT NULL "
+        "OR settings ->> 'retention_episodes' IS NOT NULL",
+    ),
 )
 
 token_usage = table(

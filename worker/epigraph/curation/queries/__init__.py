@@ -1,0 +1,1 @@
+"""The SQL of curation, a module for each of its parts."""

@@ -1,0 +1,161 @@
+"""The SQL of domains and API keys."""
+
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+from epigraph.storage import ledger
+from epigraph.storage.database import Transaction, as_json
+from epigraph.storage.domains import Domain
+
+Access = Literal["read", "write"]
+
+_KEY_COLUMNS = "id::text, name, prefix, domains, access, created_at, revoked_at, secret_hash"
+_KEY_REACHES = "(%(domain)s::text IS NULL OR domains IS NULL OR %(domain)s = ANY(domains))"
+
+
+class DomainRow(NamedTuple):
+    id: int
+    name: str
+    description: str
+    created_at: datetime
+    extra: dict[str, Any]
+    episodes: int
+
+
+class KeyRow(NamedTuple):
+    id: str
+    name: str
+    prefix: str
+    domains: list[str] | None
+    access: Access
+    created_at: datetime
+    revoked_at: datetime | None
+    secret_hash: str
+
+
+class LedgerRow(NamedTuple):
+    episode_id: int
+    state: str
+    stage: str
+
+
+def insert_domain(tx: Transaction, name: str, created_at: datetime | None) -> bool:
+    """False if it exists."""
+    query = """INSERT INTO epigraph.domains (name, created_at)
+        VALUES (%(name)s, coalesce(%(at)s, now())) ON CONFLICT DO NOTHING"""
+    return bool(tx.run(query, name=name, at=created_at))
+
+
+def update_domain(
+    tx: Transaction,
+    domain_id: int,
+    settings: Mapping[str, Any],
+    description: str | None,
+    extra: Mapping[str, Any] | None,
+) -> bool:
+    """Sets what is given. False if that changes nothing."""
+    changed = tx.run(
+        """UPDATE epigraph.domains SET settings = settings || %(settings)s::jsonb,
+            description = coalesce(%(description)s, description),
+            extra = coalesce(%(extra)s::json, extra)
+        WHERE id = %(id)s AND (%(settings)s::jsonb <> '{}' OR description <> %(description)s
+            OR extra::text <> %(extra)s::json::text)""",
+        id=domain_id,
+        settings=as_json(settings),
+        description=description,
+        extra=None if extra is None else as_json(extra),
+    )
+    return bool(changed)
+
+
+def page_of_domains(
+    tx: Transaction, among: Collection[str] | None, after: str = "", limit: int | None = None
+) -> list[DomainRow]:
+    return tx.rows(
+        DomainRow,
+        """SELECT id, name, description, created_at, extra, (
+            SELECT coalesce(sum(episodes), 0)::bigint FROM epigraph.episode_counts
+            WHERE domain_id = d.id) AS episodes
+        FROM epigraph.domains d
+        WHERE name > %(after)s AND (%(among)s::text[] IS NULL OR name = ANY(%(among)s::text[]))
+        ORDER BY name LIMIT %(limit)s""",
+        among=None if among is None else set(among),
+        after=after,
+        limit=limit,
+    )
+
+
+def delete_domain(tx: Transaction, domain: Domain) -> int:
+    """Returns how many episodes went with it."""
+    # Producers take no domain lock. This waits for those at work, and holds off the rest.
+    tx.run("SELECT FROM epigraph.domains WHERE id = %(id)s FOR UPDATE", id=domain.id)
+    # A stage that holds an episode in the ledger must finish before the episode's row is deleted.
+    query = "SELECT id FROM epigraph.episodes WHERE domain_id = %(id)s ORDER BY key"
+    ledger.halt(tx, tx.column(f"{query} FOR NO KEY UPDATE", id=domain.id), "forgotten")
+    erased = tx.run("DELETE FROM epigraph.episodes WHERE domain_id = %(id)s", id=domain.id)
+    tx.run("DELETE FROM epigraph.entity_references WHERE domain_id = %(id)s", id=domain.id)
+    tx.run("DELETE FROM epigraph.domains WHERE id = %(id)s", id=domain.id)
+    tx.run("DELETE FROM epigraph.cross_references WHERE target_domain = %(name)s", name=domain.name)
+    return erased
+
+
+def ledger_of(tx: Transaction, domain_id: int) -> list[LedgerRow]:
+    query = """SELECT episode_id, state, stage FROM epigraph.ledger WHERE episode_id = ANY(ARRAY(
+        SELECT id FROM epigraph.episodes WHERE domain_id = %(id)s))"""
+    return tx.rows(LedgerRow, query, id=domain_id)
+
+
+def outdate_extractions(tx: Transaction, domain_id: int) -> set[int]:
+    """Returns the episodes that had any."""
+    query = """UPDATE epigraph.extractions SET is_outdated = true WHERE episode_id = ANY(ARRAY(
+        SELECT id FROM epigraph.episodes WHERE domain_id = %(id)s)) RETURNING episode_id"""
+    return set(tx.column(query, id=domain_id))
+
+
+def delete_spaces(tx: Transaction, ids: list[int]) -> None:
+    tx.run("DELETE FROM epigraph.embedding_spaces WHERE id = ANY(%(ids)s::int[])", ids=ids)
+
+
+def clear_backlog(tx: Transaction, domain_id: int, kinds: Collection[str]) -> None:
+    query = "DELETE FROM epigraph.backlog WHERE domain_id = %(id)s AND kind = ANY(%(kinds)s)"
+    tx.run(query, id=domain_id, kinds=list(kinds))
+
+
+def insert_key(
+    tx: Transaction, name: str, secret_hash: str, prefix: str, domains: set[str], access: Access
+) -> KeyRow:
+    [row] = tx.rows(
+        KeyRow,
+        f"""INSERT INTO epigraph.api_keys (name, secret_hash, prefix, domains, access)
+        VALUES (%(name)s, %(hash)s, %(prefix)s, %(domains)s, %(access)s)
+        RETURNING {_KEY_COLUMNS}""",
+        name=name,
+        hash=secret_hash,
+        prefix=prefix,
+        domains=domains or None,
+        access=access,
+    )
+    return row
+
+
+def keys_reaching(tx: Transaction, domain: str | None) -> list[KeyRow]:
+    query = f"SELECT {_KEY_COLUMNS} FROM epigraph.api_keys k WHERE {_KEY_REACHES} ORDER BY k.id"
+    return tx.rows(KeyRow, query, domain=domain)
+
+
+def revoke_key(
+    tx: Transaction, key_id: str | None, secret_hash: str, domain: str | None
+) -> KeyRow | None:
+    query = f"""UPDATE epigraph.api_keys SET revoked_at = coalesce(revoked_at, now())
+        WHERE (id::text = %(id)s OR secret_hash = %(hash)s) AND {_KEY_REACHES}
+        RETURNING {_KEY_COLUMNS}"""
+    return tx.row(KeyRow, query, id=key_id, hash=secret_hash, domain=domain)
+
+
+def keys_by_hash(tx: Transaction, hashes: Collection[str]) -> list[KeyRow]:
+    """The first key ever made comes too, so no rows means that there is no key at all."""
+    query = f"""SELECT {_KEY_COLUMNS} FROM epigraph.api_keys
+        WHERE secret_hash = ANY(%(hashes)s::text[])
+        OR id = (SELECT min(id) FROM epigraph.api_keys)"""
+    return tx.rows(KeyRow, query, hashes=list(hashes))

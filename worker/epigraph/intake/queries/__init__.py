@@ -1,0 +1,1 @@
+"""The SQL of intake, a module for each of its parts."""

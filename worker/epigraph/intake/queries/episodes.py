@@ -1,0 +1,34 @@
+"""Reads what became of an episode."""
+
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from epigraph.storage.database import Transaction
+
+
+class EpisodeRow(NamedTuple):
+    id: int
+    key: str
+    version: int
+    payload: dict[str, Any]
+    occurred_at: datetime
+    state: str
+    stage: str
+    error: str | None
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    embedding_tokens: int
+
+
+def latest_version(tx: Transaction, domain_id: int, key: str) -> EpisodeRow | None:
+    return tx.row(
+        EpisodeRow,
+        """SELECT e.id, e.key, e.version, v.payload, v.occurred_at, l.state, l.stage, l.error,
+            l.calls, l.input_tokens, l.output_tokens, l.embedding_tokens
+        FROM epigraph.episodes e JOIN epigraph.ledger l ON l.episode_id = e.id
+        JOIN epigraph.episode_versions v ON v.episode_id = e.id AND v.version = e.version
+        WHERE e.domain_id = %(domain)s AND e.key = %(key)s AND e.forgotten_at IS NULL""",
+        domain=domain_id,
+        key=key,
+    )
