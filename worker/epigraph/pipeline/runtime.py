@@ -8,8 +8,10 @@ from contextlib import contextmanager
 from uuid import uuid4
 
 from epigraph.errors import EpigraphError
-from epigraph.extraction.choice import embedder_for, extractor_for
+from epigraph.extraction.choice import extractor_for
 from epigraph.providers.base import Rejected
+from epigraph.providers.choice import embedder_for
+from epigraph.providers.openai_api import OpenAIApi
 from epigraph.settings import Settings
 from epigraph.storage import ledger, workers
 from epigraph.storage.database import Transaction
@@ -34,8 +36,9 @@ class Runtime:
         limits = settings.requests_per_minute, settings.tokens_per_minute
         chat_gate = RateGate(self.store.broker, "chat", self.stopping, *limits)
         embedding_gate = RateGate(self.store.broker, "embeddings", self.stopping)
-        self.extractor = extractor_for(settings, chat_gate) if "extract" in stages else None
-        self.embedder = embedder_for(settings, embedding_gate) if "embed" in stages else None
+        chat, embeddings = OpenAIApi(settings, chat_gate), OpenAIApi(settings, embedding_gate)
+        self.extractor = extractor_for(settings, chat) if "extract" in stages else None
+        self.embedder = embedder_for(settings, embeddings) if "embed" in stages else None
         self.claimant = ledger.Claimant(
             self.id,
             settings.lease_seconds,

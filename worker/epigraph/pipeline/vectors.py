@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+from pgvector import HalfVector
+
 from epigraph.pipeline.runtime import Runtime
 from epigraph.providers.base import Embedder, Rejected, Suspended
 from epigraph.storage import backlog, domains, ledger, vectors
 from epigraph.storage.database import Transaction
-from epigraph.storage.vectors import Kind, Packed, Space, Target
+from epigraph.storage.vectors import Kind, Space, Target
 
 Wanted = Mapping[Kind, set[int]]
 
@@ -57,24 +59,24 @@ def _fill(
     runtime: Runtime,
     embedder: Embedder,
     domain_id: int,
-    known: Mapping[str, Packed],
+    known: Mapping[str, HalfVector],
     page: Sequence[list[Target]],
 ) -> int:
     texts = [group[0].text for group in page if group[0].text not in known]
     made, tokens = dict(known), 0
     if texts:
         reply = embedder.embed(texts)
-        made.update(zip(texts, map(Packed.of, reply.vectors), strict=True))
+        made.update(zip(texts, map(vectors.half_vector, reply.vectors), strict=True))
         tokens = reply.usage.tokens
     targets = [target for group in page for target in group]
     with runtime.store.transaction() as tx:
         domains.lock(tx, domain_id, shared=True)
-        space = _space_for(tx, domain_id, embedder, made[targets[0].text].dimensions)
+        space = _space_for(tx, domain_id, embedder, made[targets[0].text].dimensions())
         ids = {kind: [t.id for t in targets if t.kind == kind] for kind in vectors.KINDS}
         # Since they were read, some may have been erased or reworded.
         now = {t for kind in ids for t in vectors.lacking(tx, space, kind, ids[kind])}
         fresh = sorted(now.intersection(targets))
-        for dimensions in {made[target.text].dimensions for target in fresh}:
+        for dimensions in {made[target.text].dimensions() for target in fresh}:
             _require_dimensions(space, dimensions)
         vectors.store(tx, space, [(target, made[target.text]) for target in fresh])
         _note_lookalikes(tx, space, [target.id for target in fresh if target.kind == "entity"])

@@ -1,12 +1,13 @@
 """Vectors of chunks, entities and facts. Each belongs to one space: a domain's one embedder."""
 
 import hashlib
-import struct
 from collections.abc import Collection, Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
-from psycopg.adapt import Dumper
-from psycopg.pq import Format
+from pgvector import HalfVector
+from pgvector.psycopg import register_vector
+from pgvector.sqlalchemy import HALFVEC
+from sqlalchemy import ColumnElement, cast
 
 from epigraph.storage import backlog
 from epigraph.storage.database import Database, Transaction
@@ -45,32 +46,27 @@ class Target(NamedTuple):
         return hashlib.sha256(self.text.encode()).hexdigest()[:32]
 
 
-class Packed(bytes):
-    """A vector in pgvector's binary form, which costs far less to send than its digits."""
+def half_vector(values: Sequence[float]) -> HalfVector:
+    # Cosine ignores scale, and scaled like this any vector fits half precision.
+    largest = max(max(values), -min(values))
+    return HalfVector([value / largest for value in values] if largest > 1000 else list(values))
 
+
+def register_types(tx: Transaction) -> None:
+    """Lets this connection take a HalfVector as a parameter of SQL, in binary form."""
+    pooled: Any = tx.connection.connection
+    if not pooled.info.get("pgvector"):
+        register_vector(pooled.driver_connection)
+        pooled.info["pgvector"] = True
+
+
+class Packed(HalfVector):
     @classmethod
-    def of(cls, vector: Sequence[float]) -> "Packed":
-        # Cosine ignores scale, and scaled like this any vector fits half precision.
-        largest = max(max(vector), -min(vector))
-        scaled = [value / largest for value in vector] if largest > 1000 else vector
-        return cls(struct.pack(f">HH{len(vector)}e", len(vector), 0, *scaled))
-
-    @property
-    def dimensions(self) -> int:
-        return int.from_bytes(self[:2])
+    def of(cls, values: Sequence[float]) -> "Packed":
+        return cls(half_vector(values).to_list())
 
 
-class _PackedDumper(Dumper):
-    format = Format.BINARY
-
-    def dump(self, obj: Packed) -> bytes:
-        return bytes(obj)
-
-
-def accept_packed(tx: Transaction) -> None:
-    """Lets this connection take Packed as a parameter, cast to `halfvec`."""
-    connection: Any = tx.connection.connection.driver_connection
-    connection.adapters.register_dumper(Packed, _PackedDumper)
+accept_packed = register_types
 
 
 def spaces(tx: Transaction, domain_id: int) -> list[Space]:
@@ -96,6 +92,26 @@ def open_space(tx: Transaction, domain_id: int, embedder: str) -> None:
             backlog.add_selected(tx, domain_id, kind, query)
 
 
+def replace_space(tx: Transaction, domain_id: int, embedder: str | None) -> None:
+    """Starts a new space beside the full one; with no embedder, drops every vector.
+
+    The caller holds the domain's lock.
+    """
+    stored = spaces(tx, domain_id)
+    # Of two spaces, the older is the one that is full.
+    dropped = [space.id for space in (stored[:-1] if embedder else stored)]
+    tx.run("DELETE FROM epigraph.embedding_spaces WHERE id = ANY(%(ids)s::int[])", ids=dropped)
+    if embedder:
+        tx.update("embedding_spaces", [{"id": s.id, "is_current": False} for s in stored[-1:]])
+        open_space(tx, domain_id, embedder)
+    else:
+        tx.run(
+            "DELETE FROM epigraph.backlog WHERE domain_id = %(id)s AND kind = ANY(%(kinds)s)",
+            id=domain_id,
+            kinds=list(KINDS),
+        )
+
+
 def lacking(tx: Transaction, space: Space | None, kind: Kind, ids: Collection[int]) -> list[Target]:
     """Of these, the ones that exist and have no vector. A vector goes when its text changes."""
     if not ids:
@@ -110,7 +126,7 @@ def lacking(tx: Transaction, space: Space | None, kind: Kind, ids: Collection[in
     return [Target(kind, *row) for row in rows]
 
 
-def reusable(tx: Transaction, space: Space, targets: Sequence[Target]) -> dict[str, Packed]:
+def reusable(tx: Transaction, space: Space, targets: Sequence[Target]) -> dict[str, HalfVector]:
     """By text, the vectors that the space already has for the same words."""
     texts = {target.text_hash: target.text for target in targets}
     rows = tx.all(
@@ -122,11 +138,11 @@ def reusable(tx: Transaction, space: Space, targets: Sequence[Target]) -> dict[s
         kinds={target.kind for target in targets},
         space=space.id,
     )
-    return {texts[text_hash]: Packed(stored) for text_hash, stored in rows}
+    return {texts[text_hash]: HalfVector.from_binary(stored) for text_hash, stored in rows}
 
 
-def store(tx: Transaction, space: Space, vectors: Sequence[tuple[Target, Packed]]) -> None:
-    accept_packed(tx)
+def store(tx: Transaction, space: Space, vectors: Sequence[tuple[Target, HalfVector]]) -> None:
+    register_types(tx)
     for kind in KINDS:
         rows = [(space.id, t.id, t.text_hash, vector) for t, vector in vectors if t.kind == kind]
         if rows:
@@ -154,13 +170,20 @@ def invalidate(tx: Transaction, domain_id: int, kind: Kind, ids: Collection[int]
     )
 
 
+def distance(space: Space, column: ColumnElement[Any], other: HalfVector) -> ColumnElement[float]:
+    """Cosine distance, spelled so that the space's index serves it."""
+    sized = HALFVEC(space.dimensions)
+    measured: ColumnElement[float] = cast(column, sized).cosine_distance(cast(other, sized))
+    return measured
+
+
 def distance_sql(space: Space, vector: str, other: str) -> str:
     """Cosine distance, spelled so that the space's index serves it.
 
     The query must also have `space_id` and `kind` as constants, not as parameters.
     """
-    cast = f"halfvec({space.dimensions})"
-    return f"({vector}::{cast} <=> {other}::{cast})"
+    sized = f"halfvec({space.dimensions})"
+    return f"({vector}::{sized} <=> {other}::{sized})"
 
 
 def build_indexes(database: Database, space: Space) -> None:
