@@ -1,7 +1,7 @@
 """Runs a stage over batches from the ledger, and keeps one episode's failure from the others."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Literal
 
 from epigraph.errors import Unavailable
@@ -71,7 +71,7 @@ def hold_off(runtime: Runtime, stage: Stage, error: RateLimited | Suspended) -> 
 
 def in_one_transaction(
     runtime: Runtime,
-    write: Callable[[Transaction, Domain, Sequence[Job]], None],
+    write: Callable[[Transaction, Domain, Sequence[Job]], Collection[Job] | None],
     lock: Literal["none", "shared", "exclusive"],
 ) -> Work:
     """Checks the leases, writes and advances the ledger at once: so a repeat does nothing."""
@@ -83,7 +83,7 @@ def in_one_transaction(
             else:
                 domain = domains.lock(tx, jobs[0].domain_id, shared=lock == "shared")
             if held := ledger.hold(tx, jobs):
-                write(tx, domain, held)
-                ledger.advance(tx, held)
+                staying = write(tx, domain, held) or ()
+                ledger.advance(tx, [job for job in held if job not in staying])
 
     return work

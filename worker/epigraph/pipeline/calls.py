@@ -7,14 +7,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from queue import Empty, PriorityQueue, SimpleQueue
-from typing import Any, Self
+from typing import Self
 
-from epigraph.extraction.rules.grounding import Grounded, ground
-from epigraph.extraction.splits import extract_whole
+from epigraph.extraction.reading import Unread, read
 from epigraph.pipeline.runtime import Runtime
-from epigraph.providers.base import Extractor, ProviderError, Usage
+from epigraph.providers.base import Extractor, ProviderError, Reply, Usage
 from epigraph.storage.domains import Domain
-from epigraph.storage.extractions import Earlier, Unread
 from epigraph.storage.ledger import Job
 
 
@@ -29,7 +27,6 @@ class Errand:
     job: Job
     domain: Domain
     chunks: list[Unread]
-    earlier: list[Earlier]
     has_more: bool
     noted: int = 0
     has_progressed: bool = False
@@ -52,23 +49,9 @@ class Errand:
 class Call:
     errand: Errand
     unread: Unread
-    grounded: Grounded | None = None
+    reply: Reply | None = None
     usage: Usage = field(default_factory=Usage)
     error: Exception | None = None
-
-    def row(self, extractor: Extractor) -> dict[str, Any]:
-        assert self.grounded is not None
-        return {
-            "episode_id": self.errand.job.episode_id,
-            "input_hash": self.unread.input_hash,
-            "extraction": self.grounded.extraction.model_dump(exclude_defaults=True),
-            "dropped": self.grounded.dropped,
-            "extractor": extractor.name,
-            "prompt_version": extractor.prompt_version,
-            "input_tokens": self.usage.input_tokens,
-            "output_tokens": self.usage.output_tokens,
-            "saw": [each.episode_id for each in self.errand.earlier] or None,
-        }
 
 
 class Calls:
@@ -127,12 +110,10 @@ class Calls:
             self._finished.put(call)
 
     def _make(self, call: Call) -> None:
-        errand, chunk = call.errand, call.unread.chunk
+        errand = call.errand
         if errand.error or self._runtime.stopping.is_set() or self._runtime.is_paused("extract"):
             raise Interrupted
-        vocabulary, began = errand.domain.vocabulary, time.monotonic()
-        earlier = [each.text for each in errand.earlier]
-        reply = extract_whole(self._extractor, chunk, vocabulary, earlier)
+        began = time.monotonic()
+        call.reply = read(self._extractor, errand.domain, call.unread)
         self.typical_seconds += (time.monotonic() - began - self.typical_seconds) / 4
-        call.usage = reply.usage
-        call.grounded = ground(reply.extraction, chunk, vocabulary)
+        call.usage = call.reply.usage

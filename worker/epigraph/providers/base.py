@@ -46,8 +46,7 @@ class Extractor(Protocol):
     name: str
     prompt_version: str
 
-    def extract(self, chunk: Chunk, vocabulary: Vocabulary, earlier: Sequence[str] = ()) -> Reply:
-        """`earlier` is text from before in the thread, shown only to make sense of the chunk."""
+    def extract(self, chunk: Chunk, vocabulary: Vocabulary) -> Reply: ...
 
 
 class Embedder(Protocol):

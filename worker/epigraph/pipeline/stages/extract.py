@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from epigraph.errors import Unavailable
+from epigraph.extraction import reading
 from epigraph.pipeline import batches
 from epigraph.pipeline.calls import Call, Calls, Errand, Interrupted
 from epigraph.pipeline.runtime import Runtime
@@ -76,7 +77,7 @@ def _start_more(runtime: Runtime, calls: Calls, room: int) -> bool:
         domain = domains.by_id(tx, jobs[0].domain_id)
         # A long episode goes in slices, between which others get their turn.
         slice_size = max(room, calls.width) if "extract" not in runtime.notices else 1
-        unread = extractions.unread_chunks(tx, jobs, slice_size + 1)
+        unread = reading.unread_chunks(tx, domain, jobs, slice_size + 1)
         for job in jobs:
             chunks = unread[job.episode_id]
             if not chunks:
@@ -84,10 +85,8 @@ def _start_more(runtime: Runtime, calls: Calls, room: int) -> bool:
             elif room <= 0:
                 excess.append(job)
             else:
-                count = domain.settings.context_episodes
-                earlier = extractions.earlier_in_thread(tx, job, count) if count else []
                 has_more = len(chunks) > slice_size
-                errands.append(Errand(job, domain, chunks[:slice_size], earlier, has_more))
+                errands.append(Errand(job, domain, chunks[:slice_size], has_more))
                 room -= len(chunks)
         ledger.advance(tx, ledger.hold(tx, complete) if complete else [])
         ledger.release(tx, excess)
@@ -127,25 +126,25 @@ def _commit(
     errands = {call.errand.job: call.errand for call in finished}
     domain = finished[0].errand.domain
     is_ours = True
-    if seen := {each.episode_id for errand in errands.values() for each in errand.earlier}:
-        domains.lock(tx, domain.id, shared=True)
-    remembered = extractions.still_remembered(tx, seen)
+    void = reading.saw_forgotten(tx, domain, [call.unread for call in finished])
     if domain.extractor is None and any(call.error is None for call in finished):
         is_ours = extractions.record_extractor(tx, domain.id, extractor.name)
     held = {job: errands[job] for job in ledger.hold(tx, list(errands))}
     for errand in held.values():
-        if not (is_ours and remembered.issuperset(each.episode_id for each in errand.earlier)):
+        if not is_ours or errand.job.episode_id in void:
             errand.error = Interrupted()
             errand.is_void = True
     usage: dict[int, Usage] = defaultdict(Usage)
     for call in finished:
         usage[call.errand.job.episode_id] += call.usage
-    extractions.store(
+    reading.store(
         tx,
+        domain,
+        extractor,
         [
-            call.row(extractor)
+            (call.unread, call.reply)
             for call in finished
-            if call.error is None and call.errand.job in held and not call.errand.is_void
+            if call.reply and call.errand.job in held and not call.errand.is_void
         ],
     )
     spent = {job.episode_id: _spending(usage[job.episode_id]) for job in held}
