@@ -46,7 +46,8 @@ class Extractor(Protocol):
     name: str
     prompt_version: str
 
-    def extract(self, chunk: Chunk, vocabulary: Vocabulary) -> Reply: ...
+    def extract(self, chunk: Chunk, vocabulary: Vocabulary, earlier: Sequence[str] = ()) -> Reply:
+        """`earlier` is text from before in the thread, shown only to make sense of the chunk."""
 
 
 class Embedder(Protocol):
