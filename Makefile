@@ -4,11 +4,12 @@ INSTALLED := .venv/.installed
 EXAMPLE_PEOPLE := "Dana Whitfield" "Marcus Okafor" "Priya Raman" "Tomas Lindqvist"
 
 # The newest Python comes late in the list, since spaCy's wheels lag behind it.
-PYTHON ?= $(shell for python in python3.13 python3.12 python3.11 python3 python3.14 python; do \
-	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
-	&& echo $$python && break; done)
+# It is looked for outside this folder, whose .python-version is meant for Heroku and not for pyenv.
+PYTHON ?= $(shell cd /; for python in python3.13 python3.12 python3.11 python3 python3.14 python; do \
+	$$python -c 'import sys; assert sys.version_info >= (3, 11); print(sys.executable)' 2>/dev/null \
+	&& break; done)
 
-.PHONY: install run test lint bench pins
+.PHONY: install run test quick lint bench pins
 
 install: $(INSTALLED)
 
@@ -19,6 +20,10 @@ run: install
 
 test: install
 	$(BIN)/pytest -n 2
+
+# The pure rules alone, which need no server.
+quick: install
+	$(BIN)/pytest -q tests/model tests/*/rules
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 import pytest
 
 from epigraph.curation import links
+from epigraph.curation.queries.links import links_in, references_in
 from epigraph.errors import InvalidInput
 from epigraph.storage import domains
 from tests.curation.stories import assert_refused, note
@@ -76,8 +77,8 @@ def test_another_stores_links_are_kept_as_they_came(memory):
     with memory.store.transaction() as tx:
         domain = domains.require(tx, memory.domain)
         [link], [reference] = (
-            list(links.links_in(tx, domain)),
-            list(links.references_in(tx, domain)),
+            list(links_in(tx, domain)),
+            list(references_in(tx, domain)),
         )
     assert list(link.extra.items()) == list(reference.extra.items()) == list(extra.items())
     assert (link.type, link.strength, link.created_at.year) == ("Odd type", 0.1, 2024)

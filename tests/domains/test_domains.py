@@ -156,3 +156,14 @@ def test_a_refused_episode_does_not_stop_its_file(curated, tmp_path):
     assert result.exit_code == 1
     assert "50 to 5,000" in result.output and "episode 'a'" in result.output
     assert list(stored(curated)) == ["a", "b"]
+
+
+def test_domains_are_listed_a_page_at_a_time(memory):
+    names = [f"zz-page-{letter}" for letter in "abc"]
+    for name in reversed(names):
+        memory.client.create_domain(name)
+
+    first = memory.client.list_domains(after="zz-page-", limit=2)
+    rest = memory.json("domains", "list", "--after", first[-1].name, "--limit", 1)["domains"]
+
+    assert [each.name for each in first] + [each["name"] for each in rest] == names

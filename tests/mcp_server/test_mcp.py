@@ -64,7 +64,7 @@ def test_tools_say_what_they_do_and_which_destroy(agent):
     destructive = {name for name, tool in tools.items() if tool.annotations.destructive_hint}
     writing = {name for name, tool in tools.items() if not tool.annotations.read_only_hint}
 
-    assert destructive == {"edit_memory", "memory.updateKnowledge", "forget_memory"}
+    assert destructive == {"edit_memory", "memory_updateKnowledge", "forget_memory"}
     assert writing - destructive == {
         "store_memory",
         "restore_memory",
@@ -74,6 +74,23 @@ def test_tools_say_what_they_do_and_which_destroy(agent):
     assert all(tool.description for tool in tools.values())
     search = tools["search_memory_content"].input_schema
     assert (search["required"], search["properties"]["maxResults"]["default"]) == (["query"], 20)
+
+
+def test_names_and_schemas_suit_the_strictest_hosts(agent):
+    allowed = {"type", "description", "enum", "default", "required", "properties", "items"}
+    allowed |= {"minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems"}
+
+    def check(schema):
+        assert schema.keys() <= allowed
+        assert schema["type"] in ("object", "array", "string", "integer", "number", "boolean")
+        assert ("items" in schema) == (schema["type"] == "array")
+        for inner in filter(None, (schema.get("items"), *schema.get("properties", {}).values())):
+            assert inner.get("properties", True)
+            check(inner)
+
+    for name, tool in agent.tools().items():
+        assert re.fullmatch(r"[A-Za-z]\w{0,63}", name)
+        check(tool.input_schema)
 
 
 def test_facts_follow_storing_editing_forgetting_and_restoring(agent):

@@ -194,6 +194,8 @@ def _forms(schema, document):
     yield schema
     inner = [*schema.get("anyOf", ()), *schema.get("oneOf", ()), *schema.get("allOf", ())]
     inner += schema.get("patternProperties", {}).values()
+    # An MCP tool shows the values of its links, which take any key, under the usual one.
+    inner.append(schema.get("properties", {}).get("relates_to"))
     for each in (*inner, schema.get("items"), schema.get("additionalProperties")):
         if isinstance(each, dict):
             yield from _forms(each, document)

@@ -53,10 +53,12 @@ async def get_caller(caller: TheCaller) -> Response:
 
 
 @router.get("/domains", response_model=Domains)
-def list_domains(store: TheStore, caller: TheCaller) -> Response:
-    """Those that the key reaches."""
-    found = domains.list_domains(store)
-    return answer(Domains([_info(each) for each in found if caller.reaches(each.name)]))
+def list_domains(
+    store: TheStore, caller: TheCaller, after: Text | None = None, limit: int | None = None
+) -> Response:
+    """Those that the key reaches, by name. For the next page, pass the last name as `after`."""
+    found = domains.list_domains(store, after=after, limit=limit, among=caller.domains)
+    return answer(Domains([_info(each) for each in found]))
 
 
 @router.post("/domains", status_code=201, response_model=DomainInfo, responses=WRITING)

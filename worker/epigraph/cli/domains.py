@@ -57,15 +57,20 @@ def create(
         _show(create_domain(store, name, description or "", **policy), as_json)
 
 
-def list_(domain: DomainOption = None, as_json: JsonOption = False) -> None:
-    """List the domains. The one in use has a star."""
+def list_(
+    after: Annotated[str | None, typer.Option(metavar="NAME", help="Begin after this one.")] = None,
+    limit: Annotated[int | None, typer.Option(help="At most so many. Default: all.")] = None,
+    domain: DomainOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the domains by name. The one in use has a star."""
     from epigraph.domains.catalog import list_domains
 
     with open_store() as store:
-        views, current = list_domains(store), domain_name(store, domain)
+        views, current = list_domains(store, after=after, limit=limit), domain_name(store, domain)
     if as_json:
         emit({"current": current, "domains": views})
-    elif not views:
+    elif not views and after is None:
         say("There are no domains yet. One is made by its first episode.")
     else:
         rows = [

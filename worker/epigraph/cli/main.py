@@ -11,30 +11,60 @@ from typer.core import TyperGroup
 
 from epigraph.cli import (
     api,
-    curate,
+    capacity,
+    domains,
     evaluate,
     facts,
     find,
     fleet,
+    forget,
     imports,
     ingest,
     interchange,
+    links,
     mcp,
     reprocess,
     review,
     servers,
     status,
+    update,
 )
 from epigraph.cli.common import warn
 from epigraph.errors import EpigraphError
 
 _TOPICS = (
-    *(ingest, status, facts, find, curate, review, interchange, imports),
-    *(reprocess, evaluate, fleet, api, mcp, servers),
+    *(api, capacity, domains, evaluate, facts, find, fleet, forget, imports, ingest, interchange),
+    *(links, mcp, reprocess, review, servers, status, update),
 )
 
 
+# The help's sections, with the everyday ones first.
+SECTIONS = {
+    "Add and ask": "ingest search context facts summarize status",
+    "Browse": "list show thread entity traverse",
+    "Correct and forget": "update forget restore merges explain",
+    "Organise": "domains configure record link unlink retention capacity audit export",
+    "Serve": "api keys mcp",
+    "Imports and models": "imports retry reextract reembed eval",
+    "Check the graph": "sweep verify rebuild",
+    "Run servers and workers": "up down env migrate doctor worker beat health metrics",
+}
+
+
 class _Commands(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        left = dict(self.commands)
+        sections = {
+            title: {name: left.pop(name) for name in names.split() if name in left}
+            for title, names in SECTIONS.items()
+        }
+        width = max(map(len, self.commands))
+        for title, commands in (*sections.items(), ("More", left)):
+            rows = [(n.ljust(width), c.get_short_help_str(80)) for n, c in commands.items()]
+            if rows:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
+
     def invoke(self, ctx: Any) -> Any:
         try:
             return super().invoke(ctx)

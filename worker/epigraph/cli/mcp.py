@@ -12,13 +12,9 @@ def register(app: typer.Typer) -> None:
 
 
 def mcp(
+    # No name has a dot any more, but hosts' configurations still pass the flag.
     no_dots: Annotated[
-        bool,
-        typer.Option(
-            "--no-dots",
-            envvar="EPIGRAPH_MCP_NO_DOTS",
-            help="Spell memory.updateKnowledge with an underscore, for hosts that refuse dots.",
-        ),
+        bool, typer.Option("--no-dots", envvar="EPIGRAPH_MCP_NO_DOTS", hidden=True)
     ] = False,
     domain: DomainOption = None,
     as_json: JsonOption = False,
@@ -28,6 +24,6 @@ def mcp(
     from epigraph.pipeline.fleet.embedded import working
 
     with open_store() as store:
-        server = build_server(store, domain, dots=not no_dots)
+        server = build_server(store, domain)
         with working(store):
             server.run()

@@ -90,16 +90,23 @@ def configure(
     token_budget: Annotated[
         str | None, typer.Option(metavar="N|none", help="Pause extraction after so many tokens.")
     ] = None,
+    owner: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME|none", help='Whom the role `user`, and "I" in a note, stand for.'
+        ),
+    ] = None,
     wait: WaitOption = None,
     domain: DomainOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show or set a domain's vocabulary, region and token budget."""
+    """Show or set a domain's settings: its owner, vocabulary, matching and budget."""
     from epigraph.domains import reprocess
 
     given = _read_toml(file) if file else {}
-    if token_budget is not None:
-        given["token_budget"] = None if token_budget.lower() == "none" else token_budget
+    for setting, value in {"token_budget": token_budget, "owner": owner}.items():
+        if value is not None:
+            given[setting] = None if value.lower() == "none" else value
     with open_store() as store:
         name = domain_name(store, domain)
         if file or given:

@@ -126,11 +126,13 @@ class CurationMethods(ClientBase):
 
         return change_domain(self._store, name, description, **policy)
 
-    def list_domains(self) -> list[DomainView]:
+    def list_domains(
+        self, *, after: str | None = None, limit: int | None = None
+    ) -> list[DomainView]:
         """Every domain, by name."""
         from epigraph.domains.catalog import list_domains
 
-        return list_domains(self._store)
+        return list_domains(self._store, after=after, limit=limit)
 
     def describe_domain(self, name: str | None = None) -> DomainView:
         """Its description, size and settings."""

@@ -20,6 +20,8 @@ from epigraph.storage.store import Store
 _KEPT = (*POLICY, "token_budget", "owner", *FORMER_DEFAULTS)
 # Who is who depends on these.
 _IDENTITY = ("region", "owner", "matching", "expected_people", "merge_confidence")
+# What an extractor is shown depends on these.
+_PROMPT = ("instructions", "trusted_roles")
 _UNDER_WAY = ("queued", "running")
 
 
@@ -108,7 +110,7 @@ def configure(store: Store, domain: str, given: Mapping[str, Any], *, whole: boo
             count = _restage(tx, found, with_done=reads_anew)
         audit.record(tx, found, "configure")
     store.broker.wake("extract", "resolve")
-    prompts_anew = reads_anew or new.instructions != old.instructions
+    prompts_anew = reads_anew or any(getattr(new, name) != getattr(old, name) for name in _PROMPT)
     return Configured(new, count, prompts_anew and found.extractor is not None)
 
 

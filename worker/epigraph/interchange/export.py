@@ -82,7 +82,7 @@ def _episode(row: queries.EpisodeRow) -> Item:
         stored["fields"] = own
     if any(chunk["extraction"] for chunk in row.chunks or ()):
         stored["chunks"] = [
-            {**chunk, "turns": [[part, length] for part, _, _, length in chunk["turns"]]}
+            {**chunk, "turns": [[part, length] for part, _, _, length, *_ in chunk["turns"]]}
             for chunk in row.chunks or ()
         ]
     return {

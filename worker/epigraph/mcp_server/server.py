@@ -16,6 +16,7 @@ from epigraph.errors import EpigraphError, InvalidInput
 from epigraph.mcp_server.domains import Organising
 from epigraph.mcp_server.graph import Knowing
 from epigraph.mcp_server.memories import Writing
+from epigraph.mcp_server.schemas import plain
 from epigraph.mcp_server.search import Recalling
 from epigraph.mcp_server.session import Session
 from epigraph.storage.store import Store
@@ -39,8 +40,13 @@ _ARGUMENTS = {
 }
 
 
-def build_server(store: Store, domain: str | None = None, *, dots: bool = True) -> MCPServer:
-    """Without `dots`, every tool has a name that OpenAI-style hosts accept."""
+class _Server(MCPServer):
+    async def call_tool(self, name: str, *args: Any, **kwargs: Any) -> Any:
+        # Some hosts refuse a listed name with a dot, but callers may know `memory.updateKnowledge`.
+        return await super().call_tool(name.replace(".", "_"), *args, **kwargs)
+
+
+def build_server(store: Store, domain: str | None = None) -> MCPServer:
     is_pinned = bool(domain or store.settings.domain)
     session = Session(store, current_domain(store, domain), is_pinned)
     write, recall = Writing(session), Recalling(session)
@@ -55,13 +61,13 @@ def build_server(store: Store, domain: str | None = None, *, dots: bool = True) 
         _tool(write.store_memory, _ADDS),
         *(_tool(each, _READS) for each in reading),
         _tool(write.edit_memory, _DESTROYS),
-        _tool(write.update_knowledge, _DESTROYS, f"memory{'.' if dots else '_'}updateKnowledge"),
+        _tool(write.update_knowledge, _DESTROYS, "memory_updateKnowledge"),
         _tool(write.forget_memory, _DESTROYS),
         _tool(write.restore_memory, _ADDS),
         _tool(organise.select_domain, _ADDS),
         _tool(organise.create_domain, _ADDS),
     ]
-    return MCPServer(
+    return _Server(
         "epigraph",
         instructions=_INSTRUCTIONS,
         version=version("epigraph"),
@@ -86,5 +92,5 @@ def _tool(method: Callable[..., Any], hints: ToolAnnotations, name: str | None =
     model = tool.fn_metadata.arg_model
     model.model_config["extra"] = "forbid"
     model.model_rebuild(force=True)
-    tool.parameters["additionalProperties"] = False
+    tool.parameters = plain(tool.parameters)
     return tool

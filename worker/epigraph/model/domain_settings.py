@@ -17,6 +17,8 @@ class DomainSettings(VocabularySettings):
     region: str = "US"
     chunk_tokens: int = Field(default=2000, ge=50, le=100_000)
     context_episodes: int = Field(default=0, ge=0, le=20)
+    # Messages of these roles count as evidence, like a user's.
+    trusted_roles: list[Literal["assistant", "system", "tool"]] = Field(default_factory=list)
     token_budget: int | None = Field(default=None, ge=0, le=10**18)
 
     # How references are joined: by weighing evidence, or by fixed rules with vetoes.

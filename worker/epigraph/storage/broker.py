@@ -8,9 +8,8 @@ import logging
 import time
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
-from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from epigraph.errors import Misconfigured
+from epigraph.storage.urls import redis_urls
 
 if TYPE_CHECKING:
     import redis
@@ -30,7 +29,7 @@ def task_name(stage: str) -> str:
 
 class Broker:
     def __init__(self, url: str) -> None:
-        self._celery_url, self._redis_url = _urls(url)
+        self._celery_url, self._redis_url = redis_urls(url)
         self._quiet_until = 0.0
         self._is_down = False
 
@@ -102,37 +101,23 @@ class Broker:
         self._is_down = False
         return True
 
-    def is_reachable(self) -> bool:
+    def failure(self) -> str | None:
+        """Why Redis cannot be used, if it cannot."""
         from redis.exceptions import RedisError
 
         try:
-            return bool(self.redis.ping())
-        except RedisError:
-            return False
+            self.redis.ping()
+        except RedisError as error:
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                return f"{error} Add ssl_ca_certs=FILE, or ssl_cert_reqs=none, to REDIS_URL."
+            return str(error)
+        return None
+
+    def is_reachable(self) -> bool:
+        return self.failure() is None
 
     def close(self) -> None:
         if "redis" in self.__dict__:
             self.redis.close()
         if "_producer" in self.__dict__:
             self.__dict__.pop("_producer").close()
-
-
-def _urls(url: str) -> tuple[str, str]:
-    """The address as Celery spells it, and as redis-py does."""
-    try:
-        parts = urlsplit(url)
-        scheme, _ = parts.scheme, parts.port
-    except ValueError:
-        scheme = ""
-    if scheme not in ("redis", "rediss", "redis+socket", "unix"):
-        raise Misconfigured("REDIS_URL must look like redis://host:6379/0")
-    query = dict(parse_qsl(parts.query))
-    if scheme == "redis":
-        return url, url
-    address = f"{parts.netloc}{parts.path}"
-    if scheme == "rediss":
-        # Celery checks no certificate unless it is told to.
-        checked = f"rediss://{address}?{urlencode({'ssl_cert_reqs': 'required', **query})}"
-        return checked, checked
-    number = query.get("virtual_host") or query.get("db") or "0"
-    return f"redis+socket://{address}?virtual_host={number}", f"unix://{address}?db={number}"

@@ -7,11 +7,12 @@ from datetime import datetime
 from itertools import starmap
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, CursorResult, Executable, Row, create_engine, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy import Connection, CursorResult, Executable, Row, create_engine
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from epigraph.errors import Misconfigured, Unavailable
+from epigraph.errors import Unavailable
+from epigraph.storage.urls import postgres_url
 
 AnyRow = Row[*tuple[Any, ...]]
 
@@ -19,6 +20,8 @@ AnyRow = Row[*tuple[Any, ...]]
 _PLANNING = "SET LOCAL enable_seqscan = off; SET LOCAL jit = off; SET LOCAL TimeZone = 'UTC'"
 # Lost connections, shutdowns, deadlocks and exhausted resources: no fault of the work in hand.
 _PASSING_STATES = ("08", "57P", "40", "53", "25P03")
+_VECTOR_SCHEMA = """SELECT extnamespace::regnamespace::text FROM pg_extension
+    WHERE extname = 'vector'"""
 _ROWS_PER_STATEMENT = 5000
 
 
@@ -160,15 +163,11 @@ as_json = json.JSONEncoder(
 
 class Database:
     def __init__(self, url: str, name: str = "epigraph", connections: int = 10) -> None:
-        try:
-            address = make_url(url)
-        except (ArgumentError, ValueError):
-            address = None
-        if address is None or address.get_backend_name() not in ("postgres", "postgresql"):
-            raise Misconfigured("DATABASE_URL must look like postgresql://user:password@host/name")
+        address = postgres_url(url)
         patience = {"connect_timeout": 5, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
+        self._vector_schema: str | None = None
         self.engine = create_engine(
-            address.set(drivername="postgresql+psycopg"),
+            address,
             pool_size=connections,
             max_overflow=0,
             pool_use_lifo=True,
@@ -182,10 +181,21 @@ class Database:
             },
         )
 
+    @property
+    def vector_schema(self) -> str | None:
+        """The quoted name of the schema that holds pgvector, once it is installed."""
+        if self._vector_schema is None:
+            with _plain_errors(), self._begin("SELECT") as connection:
+                self._vector_schema = connection.exec_driver_sql(_VECTOR_SCHEMA).scalar()
+        return self._vector_schema
+
     @contextmanager
     def transaction(self, *, snapshot: bool = False) -> Iterator[Transaction]:
         """With `snapshot` it only reads, and all of its queries see one moment."""
         opening = _PLANNING
+        if schema := self.vector_schema:
+            # Epigraph's own names are all qualified, so only pgvector's are looked up.
+            opening += f"; SET LOCAL search_path = {schema.replace('%', '%%')}"
         if snapshot:
             opening = f"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY; {opening}"
         with _plain_errors(), self._begin(opening) as connection:
