@@ -1,4 +1,4 @@
-"""Identity."""
+"""References to unnamed things, a plainer name for a column, and references by channel."""
 
 from alembic import op
 
@@ -6,7 +6,10 @@ revision = "0008"
 down_revision = "0007"
 
 _STATEMENTS = """
-SELECT
+ALTER TABLE epigraph.entity_references RENAME seeks TO sought_keys;
+ALTER TABLE epigraph.entity_references ADD unnamed uuid;
+ALTER TABLE epigraph.entity_references ADD seeks bigint[] GENERATED ALWAYS AS (sought_keys) STORED;
+CREATE INDEX ON epigraph.entity_references (domain_id, md5(channel)) WHERE channel IS NOT NULL
 """
 
 

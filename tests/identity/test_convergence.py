@@ -12,7 +12,7 @@ import pytest
 from epigraph.curation.forget import forget
 from epigraph.errors import Conflict, InvalidInput, NotFound
 from epigraph.graph.verification import verify
-from epigraph.identity import references
+from epigraph.identity.queries import references
 from epigraph.review import merges
 from epigraph.review.candidates import CandidateFilter, list_candidates
 from epigraph.review.explain import explain

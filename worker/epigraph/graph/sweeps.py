@@ -25,14 +25,6 @@ class Swept:
     withdrawn: int = 0
 
 
-def mark_everything(tx: Transaction, domain: Domain) -> None:
-    doubtful = """SELECT id FROM epigraph.entity_references
-        WHERE domain_id = %(domain)s AND seeks IS NOT NULL"""
-    backlog.add_selected(tx, domain.id, "placement", doubtful)
-    everyone = "SELECT id FROM epigraph.entities WHERE domain_id = %(domain)s"
-    backlog.add_selected(tx, domain.id, "collision", everyone)
-
-
 def step(tx: Transaction, domain: Domain, swept: Swept) -> bool:
     """Does a bounded amount under the domain's lock. False once there is nothing left."""
     if doubtful := backlog.take(tx, domain.id, "placement", _REFERENCES_PER_STEP):

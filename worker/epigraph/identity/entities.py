@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from epigraph.identity import merge_events, references
-from epigraph.identity.references import Stored
+from epigraph.identity import merge_events
+from epigraph.identity.queries import entities, references
+from epigraph.identity.queries.references import Stored
 from epigraph.identity.rules import identifiers as ids
 from epigraph.identity.rules.names import best_name
 from epigraph.storage import vectors
@@ -20,21 +21,7 @@ def refresh(change: Change) -> None:
     for stored in references.of_entities(tx, touched):
         held[stored.entity_id].append(stored)
     rows, renamed, aliases, absorbed = [], set(), [], {}
-    # An entity whose every mention was placed with others leads to where the first went.
-    for entity in tx.all(
-        """SELECT e.id, e.name, e.type, e.merged_into, CASE WHEN (
-                SELECT true FROM epigraph.episode_entity_mentions
-                WHERE entity_id = e.id AND state = 'live' LIMIT 1
-            ) THEN NULL ELSE (
-                SELECT min(m.entity_id) FROM epigraph.entity_references r, LATERAL (
-                    SELECT entity_id FROM epigraph.episode_entity_mentions
-                    WHERE reference_id = r.id AND state = 'live'
-                    ORDER BY occurred_at, id LIMIT 1) m
-                WHERE r.entity_id = e.id
-            ) END AS absorbed_by
-        FROM epigraph.entities e WHERE e.id = ANY(%(ids)s::bigint[])""",
-        ids=touched,
-    ):
+    for entity in entities.current(tx, touched):
         own = held[entity.id]
         if not own:
             renamed.add(entity.id)
@@ -42,7 +29,7 @@ def refresh(change: Change) -> None:
                 change.emptied.add(entity.id)
             continue
         kind = own[0].resolved.type
-        name = None if entity.absorbed_by else _name(own, kind)
+        name = None if entity.absorbed_by else name_of(own, kind)
         if (name, kind, entity.absorbed_by) != (entity.name, entity.type, entity.merged_into):
             rows.append(
                 {"id": entity.id, "name": name, "type": kind, "merged_into": entity.absorbed_by}
@@ -64,30 +51,24 @@ def refresh(change: Change) -> None:
         ]
     tx.update("entities", rows)
     merge_events.record_placements(change, absorbed)
-    tx.run(
-        "DELETE FROM epigraph.entity_aliases WHERE entity_id = ANY(%(ids)s::bigint[])", ids=touched
-    )
+    entities.delete_aliases(tx, touched)
     tx.insert("entity_aliases", aliases)
     _forget_old_names(change, renamed)
     change.colliding |= touched
 
 
-def _name(own: Sequence[Stored], entity_type: str) -> str:
-    names = {stored.reference.name for stored in own} - {""}
+def name_of(own: Sequence[Stored], entity_type: str) -> str:
+    named = [stored for stored in own if not stored.reference.unnamed] or own
+    names = {stored.reference.name for stored in named} - {""}
     return best_name(names, entity_type) if names else min(s.reference.label for s in own)
 
 
 def _forget_old_names(change: Change, renamed: set[int]) -> None:
     if renamed:
         vectors.invalidate(change.tx, change.domain.id, "entity", renamed)
-        change.tx.run(
-            """DELETE FROM epigraph.lookalikes
-            WHERE a = ANY(%(ids)s::bigint[]) OR b = ANY(%(ids)s::bigint[])""",
-            ids=renamed,
-        )
+        entities.delete_lookalikes(change.tx, renamed)
 
 
 def delete_emptied(change: Change) -> None:
     if change.emptied:
-        query = "DELETE FROM epigraph.entities WHERE id = ANY(%(ids)s::bigint[])"
-        change.tx.run(query, ids=change.emptied)
+        entities.delete(change.tx, change.emptied)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from epigraph.errors import InvalidInput, NotFound
-from epigraph.identity import references
+from epigraph.identity.queries import entities, references
 from epigraph.identity.rules import identifiers as ids
 from epigraph.identity.rules.references import Reference
 from epigraph.model.text import clean
@@ -32,34 +32,16 @@ class EntityView:
 
 
 def entity_views(tx: Transaction, entity_ids: Collection[int]) -> dict[int, EntityView]:
-    """Of those that are not merged away."""
-    rows = tx.all(
-        """SELECT id, name, type, (
-            SELECT json_agg(json_build_array(type, value, is_shared) ORDER BY type, value)
-            FROM epigraph.entity_aliases WHERE entity_id = e.id) AS aliases
-        FROM epigraph.entities e
-        WHERE id = ANY(%(ids)s::bigint[]) AND merged_into IS NULL ORDER BY id""",
-        ids=set(entity_ids),
-    )
+    """Leaves out entities that were merged away."""
     return {
         row.id: EntityView(str(row.id), row.name, row.type, [Alias(*a) for a in row.aliases or ()])
-        for row in rows
+        for row in entities.described(tx, entity_ids)
     }
 
 
 def survivors(tx: Transaction, domain: Domain, entity_ids: Collection[int]) -> dict[int, int]:
     """The entity that each of these is, or was merged into."""
-    rows = tx.all(
-        """WITH RECURSIVE led (start, id, next) AS (
-            SELECT id, id, merged_into FROM epigraph.entities
-            WHERE id = ANY(%(ids)s::bigint[]) AND domain_id = %(domain)s
-            UNION SELECT led.start, e.id, e.merged_into FROM led, LATERAL (
-                SELECT id, merged_into FROM epigraph.entities WHERE id = led.next OFFSET 0) e)
-        SELECT start, id FROM led WHERE next IS NULL""",
-        ids=set(entity_ids),
-        domain=domain.id,
-    )
-    return {row.start: row.id for row in rows}
+    return entities.survivors(tx, domain.id, entity_ids)
 
 
 def find_entities(tx: Transaction, domain: Domain, name_or_id: str) -> list[int]:
@@ -83,13 +65,7 @@ def find_entities(tx: Transaction, domain: Domain, name_or_id: str) -> list[int]
 
 
 def _holders(tx: Transaction, domain: Domain, keys: set[str]) -> list[int]:
-    held = tx.column(
-        f"""SELECT DISTINCT r.entity_id FROM epigraph.reference_keys k, LATERAL (
-            SELECT entity_id FROM epigraph.entity_references WHERE id = k.reference_id OFFSET 0) r
-        WHERE k.key = ANY(%(keys)s::bigint[]) AND r.entity_id IS NOT NULL
-        ORDER BY r.entity_id LIMIT {_MAX_FOUND}""",
-        keys=references.hashed(domain.id, keys),
-    )
+    held = entities.holding(tx, references.hashed(domain.id, keys), _MAX_FOUND)
     return sorted(set(survivors(tx, domain, held).values()))
 
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple
 
-from epigraph.identity import references
 from epigraph.identity.blocks import Blocks
+from epigraph.identity.queries import references
 from epigraph.identity.rules.clusters import Join
 from epigraph.identity.rules.joins import CONFIDENCE, MAX_SIDE
 from epigraph.identity.rules.placement import PLACED_CONFIDENCE

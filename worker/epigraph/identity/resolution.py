@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from epigraph.identity import merge_events, references
+from epigraph.identity import merge_events
 from epigraph.identity.blocks import Blocks, cluster_around
-from epigraph.identity.references import Stored
+from epigraph.identity.queries import entities, references
+from epigraph.identity.queries.references import Stored
 from epigraph.identity.rules.clusters import Group
 from epigraph.storage.change import Change
 
@@ -16,14 +17,7 @@ def recluster(change: Change) -> None:
         return
     tx, domain_id = change.tx, change.domain.id
     seeds = references.by_ids(tx, change.references)
-    mentioned = set(
-        tx.column(
-            """SELECT id FROM unnest(%(ids)s::bigint[]) given (id) WHERE (
-                SELECT true FROM epigraph.episode_entity_mentions
-                WHERE reference_id = given.id AND state = 'live' LIMIT 1)""",
-            ids=change.references,
-        )
-    )
+    mentioned = references.mentioned(tx, change.references)
     dead = [s for s in seeds if s.id not in mentioned and (s.entity_id or change.is_thorough)]
     born = [s for s in seeds if s.id in mentioned and (not s.entity_id or change.is_thorough)]
     references.unindex(tx, [s.id for s in (seeds if change.is_thorough else dead)])
@@ -35,7 +29,7 @@ def recluster(change: Change) -> None:
         updated += [_resolved(domain_id, blocks, m, group, entity_of[m]) for m in group.members]
     _write(change, blocks.live | {s.id: s for s in dead}, updated)
     _retire_entities(change, successors)
-    # Whom an episode tells them apart from may have changed, though nothing else has.
+    # An episode may now tell these entities apart from others, which changes their candidates.
     change.colliding.update(entity_of[seed.id] for seed in seeds if seed.id in entity_of)
     merge_events.record_joins(change, blocks, entity_of)
 
@@ -46,7 +40,9 @@ def _resolved(domain_id: int, blocks: Blocks, member: int, group: Group, entity_
     stored = Stored(member, reference, entity_id, group.type, shared, None)
     if not group.is_second_tier:
         return stored
-    return replace(stored, seeks=sorted(references.hashed(domain_id, stored.resolved.sought_keys)))
+    return replace(
+        stored, sought_keys=sorted(references.hashed(domain_id, stored.resolved.sought_keys))
+    )
 
 
 def _assign_entities(
@@ -62,12 +58,8 @@ def _assign_entities(
     for stored in blocks.live.values():
         if stored.entity_id:
             held[stored.entity_id].append(stored.id)
-    rows = change.tx.all(
-        """SELECT id, anchor_id, merged_into FROM epigraph.entities
-        WHERE id = ANY(%(ids)s::bigint[]) OR anchor_id = ANY(%(references)s::bigint[])""",
-        ids=held.keys() | {stored.entity_id for stored in dead if stored.entity_id},
-        references=list(blocks.live),
-    )
+    former = held.keys() | {stored.entity_id for stored in dead if stored.entity_id}
+    rows = entities.anchored(change.tx, former, blocks.live)
     claims: dict[int, list[tuple[bool, int, int]]] = defaultdict(list)
     successors: dict[int, int | None] = {}
     for entity_id, anchor_id, _ in rows:
@@ -109,7 +101,7 @@ def _write(change: Change, before: Mapping[int, Stored], after: Sequence[Stored]
         [
             {
                 name: getattr(s, name)
-                for name in ("id", "entity_id", "resolved_type", "shared", "seeks")
+                for name in ("id", "entity_id", "resolved_type", "shared", "sought_keys")
             }
             for s in changed
         ],
@@ -126,42 +118,18 @@ def _write(change: Change, before: Mapping[int, Stored], after: Sequence[Stored]
     ]
     if not moved:
         return
-    change.colliding.update(
-        change.tx.column(
-            """DELETE FROM epigraph.ambiguities WHERE reference_id = ANY(%(ids)s::bigint[])
-            RETURNING entity_id""",
-            ids=moved,
-        )
-    )
-    # Retired mentions follow too: `known_at` shows what they said under today's identities.
-    # A rebuild places every doubtful mention anew, and moving it twice would renumber its facts.
-    episodes = change.tx.column(
-        """UPDATE epigraph.episode_entity_mentions m SET entity_id = r.entity_id, placed_by = NULL
-        FROM epigraph.entity_references r
-        WHERE r.id = m.reference_id AND m.reference_id = ANY(%(ids)s::bigint[])
-            AND r.id = ANY(%(ids)s::bigint[]) AND r.entity_id IS NOT NULL AND m.state <> 'staged'
-            AND NOT (%(is_thorough)s AND r.seeks IS NOT NULL AND m.state = 'live'
-                AND m.placed_by IS NOT NULL AND m.entity_id IS NOT NULL)
-        RETURNING m.episode_id""",
-        ids=moved,
-        is_thorough=change.is_thorough,
-    )
+    change.colliding.update(entities.delete_ambiguities(change.tx, moved))
+    episodes = entities.move_mentions(change.tx, moved, change.is_thorough)
     change.episodes.update(episodes)
     change.repointed.update(episodes)
 
 
 def _retire_entities(change: Change, successors: Mapping[int, int | None]) -> None:
-    """Mentions that context placed with them go home, and are placed again."""
+    """Mentions that context placed with a retired entity are placed again."""
     if not successors:
         return
     tx = change.tx
-    returned = tx.all(
-        """UPDATE epigraph.episode_entity_mentions m SET placed_by = NULL, entity_id = (
-            SELECT entity_id FROM epigraph.entity_references WHERE id = m.reference_id)
-        WHERE entity_id = ANY(%(ids)s::bigint[]) AND state = 'live'
-        RETURNING episode_id, entity_id""",
-        ids=list(successors),
-    )
+    returned = entities.return_mentions(tx, successors)
     change.repointed.update(row.episode_id for row in returned)
     change.entities.update(row.entity_id for row in returned)
     change.emptied.update(old for old, new in successors.items() if new is None)

@@ -7,13 +7,14 @@ from uuid import UUID
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, Field, model_validator
 
 from epigraph.graph import publication
-from epigraph.identity import promotion, references
+from epigraph.identity import promotion
+from epigraph.identity.queries import decisions as queries
+from epigraph.identity.queries import references
 from epigraph.identity.rules.clusters import Verdict
 from epigraph.identity.rules.references import Reference
 from epigraph.model.text import clean
 from epigraph.storage import domains
 from epigraph.storage.change import Change
-from epigraph.storage.database import Transaction
 from epigraph.storage.store import Store
 
 _Text = Annotated[str, BeforeValidator(lambda text: clean(text) if isinstance(text, str) else text)]
@@ -27,6 +28,7 @@ class _Named(BaseModel):
     channel: _Text | None = None
     speaker: UUID | None = None
     single: UUID | None = None
+    unnamed: UUID | None = None
     # One of the episodes that hold it.
     episode: _Text | None = None
 
@@ -38,10 +40,8 @@ class _Named(BaseModel):
 
     @property
     def reference(self) -> Reference:
-        speaker, single = (str(mark) if mark else None for mark in (self.speaker, self.single))
-        return Reference(
-            self.type, self.name, self.identifiers, self.births, self.channel, speaker, single
-        )
+        marks = (str(mark) if mark else None for mark in (self.speaker, self.single, self.unnamed))
+        return Reference(self.type, self.name, self.identifiers, self.births, self.channel, *marks)
 
 
 class ExportedDecision(BaseModel):
@@ -65,46 +65,18 @@ def load_decisions(store: Store, domain: str, decisions: Sequence[ExportedDecisi
             return {ids[each.reference.fingerprint] for each in side}
 
         sided = [(each, numbers(each.a), numbers(each.b)) for each in decisions]
-        for decision, a, b in [each for each in sided if not _is_settled(tx, *each)]:
-            _record(change, decision, a, b)
+        new = [(d, a, b) for d, a, b in sided if not queries.exists_since(tx, a, b, d.decided_at)]
+        for decision, a, b in new:
+            row = {"domain_id": change.domain.id, **decision.model_dump(exclude={"a", "b"})}
+            queries.insert(tx, row, a, b)
         # What is in the graph already follows now; the rest will as it is published.
-        singled_out = tx.column(
-            "SELECT id FROM epigraph.episodes WHERE domain_id = %(id)s AND key = ANY(%(keys)s)",
-            id=change.domain.id,
-            keys={each.episode for each in named if each.single and each.episode},
-        )
-        promotion.promote_again(change, singled_out)
+        keys = {each.episode for each in named if each.single and each.episode}
+        promotion.promote_again(change, queries.episodes_by_key(tx, change.domain.id, keys))
         for stored in references.by_ids(tx, set(ids.values())):
             if stored.entity_id:
                 change.references.add(stored.id)
                 change.entities.add(stored.entity_id)
         publication.recompute(change)
-
-
-def _is_settled(tx: Transaction, decision: ExportedDecision, a: set[int], b: set[int]) -> bool:
-    return bool(
-        tx.value(
-            """SELECT true FROM epigraph.decision_references here
-            JOIN epigraph.decision_references there
-                ON there.decision_id = here.decision_id AND there.side <> here.side
-            JOIN epigraph.decisions d ON d.id = here.decision_id
-            WHERE here.reference_id = ANY(%(a)s::bigint[])
-                AND there.reference_id = ANY(%(b)s::bigint[]) AND d.decided_at >= %(at)s LIMIT 1""",
-            a=a,
-            b=b,
-            at=decision.decided_at,
-        )
-    )
-
-
-def _record(change: Change, decision: ExportedDecision, a: set[int], b: set[int]) -> None:
-    row = {"domain_id": change.domain.id, **decision.model_dump(exclude={"a", "b"})}
-    [(number,)] = change.tx.insert("decisions", [row], "RETURNING id")
-    rows = [
-        {"decision_id": number, "reference_id": each, "side": "a" if each in a else "b"}
-        for each in a | b
-    ]
-    change.tx.insert("decision_references", rows)
 
 
 def drop_erased(

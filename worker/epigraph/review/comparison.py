@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from epigraph.identity import references
 from epigraph.identity.lookup import Alias, entity_views, survivors
+from epigraph.identity.queries import references
 from epigraph.identity.rules.collisions import TOLD_APART
 from epigraph.review.candidates import Candidate, candidate_views, require_candidate
-from epigraph.search.facts import FACT_SELECT, FactView, fact_views
+from epigraph.review.queries import mentions
+from epigraph.search.facts import FactView, fact_views
 from epigraph.storage import domains
 from epigraph.storage.database import Transaction
 from epigraph.storage.store import Store
@@ -16,9 +17,6 @@ from epigraph.storage.store import Store
 _MAX_FACTS = 12
 _MAX_QUOTES = 4
 _MAX_NAMES = 10
-# Characters of a quote, and how many of them come before the name.
-_QUOTE_LENGTH = 200
-_QUOTE_LEAD = 80
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +70,7 @@ def compare(store: Store, domain: str, candidate_id: str) -> Comparison:
         (candidate,) = candidate_views(tx, found, [row])
         survivor = survivors(tx, found, [row.a, row.b])
         a, b = _side(tx, survivor[row.a]), _side(tx, survivor[row.b])
-        apart = _telling_apart(tx, row.a, row.b) if TOLD_APART in row.conflicts else []
+        apart = mentions.telling_apart(tx, row.a, row.b, _MAX_QUOTES)
 
     def evidence(kinds: Iterable[str]) -> list[Evidence]:
         return [
@@ -83,19 +81,6 @@ def compare(store: Store, domain: str, candidate_id: str) -> Comparison:
         ]
 
     return Comparison(candidate, a, b, evidence(candidate.matches), evidence(candidate.conflicts))
-
-
-def _telling_apart(tx: Transaction, a: int, b: int) -> list[str]:
-    episodes = """SELECT episode_id FROM epigraph.episode_entity_mentions
-        WHERE told_apart AND state = 'live' AND reference_id IN (
-            SELECT id FROM epigraph.entity_references WHERE entity_id = %({})s)"""
-    return tx.column(
-        f"""SELECT key FROM epigraph.episodes
-        WHERE id IN ({episodes.format("a")} INTERSECT {episodes.format("b")})
-        ORDER BY key LIMIT {_MAX_QUOTES}""",
-        a=a,
-        b=b,
-    )
 
 
 def _values(side: SideView, kind: str) -> list[str]:
@@ -109,56 +94,27 @@ def _values(side: SideView, kind: str) -> list[str]:
 def _side(tx: Transaction, entity_id: int) -> SideView:
     entity = entity_views(tx, [entity_id])[entity_id]
     own = [stored.reference for stored in references.of_entities(tx, [entity_id])]
-    written = tx.all(
-        """SELECT name, count(*) AS mentions FROM epigraph.episode_entity_mentions
-        WHERE entity_id = %(id)s AND state = 'live' GROUP BY name ORDER BY count(*) DESC, name""",
-        id=entity_id,
-    )
-    facts = tx.all(
-        f"""{FACT_SELECT} WHERE f.source_id = %(id)s OR f.target_id = %(id)s
-        ORDER BY f.holds_until IS NOT NULL, f.source_id <> %(id)s,
-            f.relation NOT IN ('WORKS_AT', 'LIVES_IN'), f.confidence DESC, f.id
-        LIMIT {_MAX_FACTS}""",
-        id=entity_id,
-    )
+    written = mentions.count_by_name(tx, entity_id)
     return SideView(
         id=entity.id,
         name=entity.name,
         type=entity.type,
-        mentions=sum(row.mentions for row in written),
-        names=[row.name for row in written if row.name][:_MAX_NAMES],
+        mentions=sum(written.values()),
+        names=[name for name in written if name][:_MAX_NAMES],
         aliases=entity.aliases,
         births=sorted({birth for reference in own for birth in reference.births}),
-        facts=fact_views(tx, facts, max_sources=_MAX_QUOTES),
+        facts=fact_views(
+            tx, mentions.main_facts(tx, entity_id, _MAX_FACTS), max_sources=_MAX_QUOTES
+        ),
         quotes=_quotes(tx, entity_id),
     )
 
 
 def _quotes(tx: Transaction, entity_id: int) -> list[Quote]:
     quotes = []
-    for row in tx.all(
-        f"""SELECT e.key, m.occurred_at, v.channel, m.label, said.text, said.start, said.rest, (
-            SELECT string_agg(wording, '; ' ORDER BY id) FROM (
-                SELECT id, wording FROM epigraph.episode_relationship_mentions
-                WHERE m.id IN (source_mention_id, target_mention_id) AND episode_id = m.episode_id
-                ORDER BY id LIMIT 3) stated) AS wording
-        FROM (SELECT *, coalesce(nullif(name, ''), given->>'email', given->>'handle',
-                  given->>'phone') AS label
-              FROM epigraph.episode_entity_mentions WHERE entity_id = %(id)s AND state = 'live'
-              ORDER BY occurred_at DESC, id DESC LIMIT {_MAX_QUOTES}) m
-        JOIN epigraph.episodes e ON e.id = m.episode_id
-        JOIN epigraph.episode_versions v ON v.id = m.version_id
-        LEFT JOIN LATERAL (
-            SELECT substr(c.text, start, {_QUOTE_LENGTH}) AS text, start,
-                length(c.text) - start + 1 - {_QUOTE_LENGTH} AS rest
-            FROM epigraph.chunks c, strpos(lower(c.text), lower(m.label)) found,
-                LATERAL (SELECT greatest(1, found - {_QUOTE_LEAD})) window_of (start)
-            WHERE c.version_id = m.version_id ORDER BY found = 0, c.position LIMIT 1) said ON true
-        ORDER BY m.occurred_at DESC, m.id DESC""",
-        id=entity_id,
-    ):
-        text = (row.wording or row.label)[:_QUOTE_LENGTH]
+    for row in mentions.quoted(tx, entity_id, _MAX_QUOTES):
+        text = (row.wording or row.label)[: mentions.QUOTE_LENGTH]
         if row.text and (row.label.casefold() in row.text.casefold() or not row.wording):
-            text = "…" * (row.start > 1) + " ".join(row.text.split()) + "…" * (row.rest > 0)
-        quotes.append(Quote(row.key, row.occurred_at, row.channel, text))
+            text = "…" * row.is_cut_before + " ".join(row.text.split()) + "…" * row.is_cut_after
+        quotes.append(Quote(row.episode, row.occurred_at, row.channel, text))
     return quotes

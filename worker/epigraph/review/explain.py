@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from epigraph.identity import references
 from epigraph.identity.blocks import Blocks, cluster_around
 from epigraph.identity.lookup import EntityView, entity_views, require_entity
+from epigraph.identity.queries import references
 from epigraph.identity.rules.clusters import Join
 from epigraph.identity.rules.joins import CONFIDENCE
 from epigraph.identity.rules.placement import PLACED_CONFIDENCE, Context
 from epigraph.identity.rules.reasons import common_values, describe, describe_context
 from epigraph.review.candidates import check_page
 from epigraph.review.history import name_of
+from epigraph.review.queries import events, mentions
 from epigraph.storage import domains
-from epigraph.storage.database import AnyRow, Transaction
+from epigraph.storage.database import Transaction
 from epigraph.storage.store import Store
 
 
@@ -63,37 +64,22 @@ def explain(
         own = {stored.id: stored for stored in references.of_entities(tx, [entity_id])}
         blocks = cluster_around(tx, found.id, list(own.values()), own.keys())
         reasons = {member: _why(tx, blocks, join) for member, join in _joins(blocks, set(own))}
-        live = "FROM epigraph.episode_entity_mentions m WHERE entity_id = %(id)s AND state = 'live'"
-        rows = tx.all(
-            f"""SELECT (SELECT key FROM epigraph.episodes WHERE id = m.episode_id), occurred_at,
-                (SELECT channel FROM epigraph.episode_versions WHERE id = m.version_id),
-                name, given, reference_id, placed_by
-            {live} ORDER BY occurred_at, id LIMIT %(limit)s OFFSET %(offset)s""",
-            id=entity_id,
-            limit=limit,
-            offset=offset,
-        )
-        rivals = tx.column(
-            """SELECT entity_id FROM epigraph.ambiguities
-            WHERE reference_id = ANY(%(ids)s::bigint[])""",
-            ids=list(own),
-        )
 
-        def explained(row: AnyRow) -> ExplainedMention:
+        def explained(row: mentions.Occurrence) -> ExplainedMention:
             if row.placed_by is not None:
                 context = describe_context(Context.of_score(row.placed_by))
                 why = _Why("context", PLACED_CONFIDENCE, context)
             else:
-                is_doubtful = own[row.reference_id].seeks is not None
+                is_doubtful = own[row.reference_id].is_second_tier
                 why = reasons.get(row.reference_id, _UNPLACED if is_doubtful else _FIRST)
             name = row.name or min(row.given.values())
-            return ExplainedMention(row.key, row.occurred_at, row.channel, name, *why)
+            return ExplainedMention(row.episode, row.occurred_at, row.channel, name, *why)
 
         return Explanation(
             entity=entity_views(tx, [entity_id])[entity_id],
-            total=tx.value(f"SELECT count(*) {live}", id=entity_id),
-            mentions=[explained(row) for row in rows],
-            could_be=list(entity_views(tx, rivals).values()),
+            total=mentions.count(tx, entity_id),
+            mentions=[explained(row) for row in mentions.page(tx, entity_id, limit, offset)],
+            could_be=list(entity_views(tx, mentions.could_mean(tx, own)).values()),
         )
 
 
@@ -125,9 +111,5 @@ def _reviewer(tx: Transaction, join: Join) -> str:
         for decision in references.decisions_on(tx, join.b)
         if decision.verdict == "same" and not (decision.a | decision.b).isdisjoint(join.a)
     )
-    row = tx.one(
-        """SELECT reviewer, (SELECT min(id) FROM epigraph.entity_merge_events
-            WHERE decision_id = d.id) AS event FROM epigraph.decisions d WHERE id = %(id)s""",
-        id=decision_id,
-    )
-    return f"{row.reviewer}, m{row.event}" if row.event else str(row.reviewer)
+    reviewer, event = events.of_decision(tx, decision_id)
+    return f"{reviewer}, m{event}" if event else reviewer

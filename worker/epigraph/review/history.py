@@ -1,23 +1,24 @@
 """The audit trail of identity: who merged or parted what, why, and on what evidence."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from epigraph.errors import NotFound
-from epigraph.identity import references
+from epigraph.identity import entities
 from epigraph.identity.lookup import require_entities, survivors
-from epigraph.identity.references import Stored
-from epigraph.identity.rules.names import best_name
+from epigraph.identity.queries import references
+from epigraph.identity.queries.references import Stored
 from epigraph.identity.rules.reasons import common_values, describe
 from epigraph.review.candidates import check_page
+from epigraph.review.queries import events as queries
+from epigraph.review.queries.events import EventRow
 from epigraph.storage import domains
-from epigraph.storage.database import AnyRow, Transaction
+from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 from epigraph.storage.store import Store
 
-_SELECT = "SELECT * FROM epigraph.entity_merge_events WHERE domain_id = %(domain)s"
 # A letter keeps an event's id from being taken for a candidate's.
 _EVENT_ID = re.compile(r"[mM]([0-9]{1,18})")
 
@@ -55,28 +56,15 @@ def history(
     check_page(limit, offset)
     with store.transaction(snapshot=True) as tx:
         found = domains.find_or_empty(tx, domain)
-        where, entity_ids, own = "", [], []
-        if entity is not None:
-            entity_ids = require_entities(tx, found, entity)
-            own = [stored.id for stored in references.of_entities(tx, entity_ids)]
-            where = """AND ((a || b) && %(own)s::bigint[]
-                OR ARRAY[entity_id, other_entity_id] && %(entities)s::bigint[])"""
-        rows = tx.all(
-            f"{_SELECT} {where} ORDER BY id DESC LIMIT %(limit)s OFFSET %(offset)s",
-            domain=found.id,
-            own=own,
-            entities=entity_ids,
-            limit=limit,
-            offset=offset,
-        )
+        entity_ids = None if entity is None else require_entities(tx, found, entity)
+        rows = queries.page(tx, found.id, entity_ids, limit, offset)
         return event_views(tx, found, rows)
 
 
-def require_event(tx: Transaction, domain: Domain, event_id: str) -> AnyRow:
+def require_event(tx: Transaction, domain: Domain, event_id: str) -> EventRow:
     number = _EVENT_ID.fullmatch(event_id)
-    query = f"{_SELECT} AND id = %(id)s"
-    if number and (row := tx.first(query, domain=domain.id, id=int(number[1]))):
-        return row
+    if number and (rows := queries.by_ids(tx, domain.id, [int(number[1])])):
+        return rows[0]
     raise NotFound(
         f"there is no event {event_id[:50]!r} in the history of the domain {domain.name!r}"
     )
@@ -86,12 +74,12 @@ def event_view(tx: Transaction, domain: Domain, number: int) -> MergeEvent:
     return event_views(tx, domain, [require_event(tx, domain, f"m{number}")])[0]
 
 
-def event_views(tx: Transaction, domain: Domain, rows: Sequence[AnyRow]) -> list[MergeEvent]:
+def event_views(tx: Transaction, domain: Domain, rows: Sequence[EventRow]) -> list[MergeEvent]:
     named = references.by_ids(tx, {member for row in rows for member in (*row.a, *row.b)})
     live = {stored.id: stored for stored in named if stored.entity_id}
     survivor = survivors(tx, domain, {stored.entity_id or 0 for stored in live.values()})
 
-    def view(row: AnyRow) -> MergeEvent:
+    def view(row: EventRow) -> MergeEvent:
         a, b = ([live[member] for member in side if member in live] for side in (row.a, row.b))
         a_id, b_id = (str(survivor[s[0].entity_id or 0]) if s else None for s in (a, b))
         return MergeEvent(
@@ -113,9 +101,5 @@ def event_views(tx: Transaction, domain: Domain, rows: Sequence[AnyRow]) -> list
     return [view(row) for row in rows]
 
 
-def name_of(side: Collection[Stored]) -> str | None:
-    if not side:
-        return None
-    names = {stored.reference.name for stored in side} - {""}
-    kind = min(stored.resolved.type for stored in side)
-    return best_name(names, kind) if names else min(stored.reference.label for stored in side)
+def name_of(side: Sequence[Stored]) -> str | None:
+    return entities.name_of(side, min(stored.resolved.type for stored in side)) if side else None

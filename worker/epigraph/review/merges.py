@@ -7,23 +7,26 @@ from typing import Literal, get_args
 from epigraph.errors import Conflict, InvalidInput, NotFound
 from epigraph.graph import decisions
 from epigraph.graph.decisions import Side
-from epigraph.identity import merge_events, references
+from epigraph.identity import merge_events
 from epigraph.identity.lookup import find_entities, require_entity, survivors
 from epigraph.identity.merge_events import AUTOMATIC, Action, Event
+from epigraph.identity.queries import references
+from epigraph.identity.queries.decisions import oldest_entity
 from epigraph.identity.rules.clusters import Verdict
 from epigraph.model.text import clean, fold
 from epigraph.review.candidates import (
     Candidate,
     CandidateFilter,
-    between,
     candidate_views,
     require_candidate,
     select,
 )
 from epigraph.review.history import MergeEvent, event_view
+from epigraph.review.queries import events, mentions
+from epigraph.review.queries.candidates import CandidateRow, between
 from epigraph.storage import domains
 from epigraph.storage.change import Change
-from epigraph.storage.database import AnyRow, Transaction
+from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 from epigraph.storage.store import Store
 
@@ -108,7 +111,9 @@ def decide_all(
     return Decided(choice, dry_run, len(outcomes) - skipped, skipped, outcomes)
 
 
-def _as_it_stands(tx: Transaction, domain: Domain, row: AnyRow, choice: Choice) -> AnyRow | str:
+def _as_it_stands(
+    tx: Transaction, domain: Domain, row: CandidateRow, choice: Choice
+) -> CandidateRow | str:
     """The candidate after the decisions before it, or why it is passed over.
 
     A ~ B and B ~ C must not join an A and a C that conflict, or that a reviewer set apart.
@@ -116,7 +121,7 @@ def _as_it_stands(tx: Transaction, domain: Domain, row: AnyRow, choice: Choice) 
     ends = survivors(tx, domain, [row.a, row.b])
     if len(set(ends.values())) == 1:
         return "already one entity"
-    current = between(tx, domain, *ends.values()) if len(ends) == 2 else None
+    current = between(tx, domain.id, *ends.values()) if len(ends) == 2 else None
     if current is None:
         return "no longer a candidate"
     if current.status not in _OPEN or (current.status, choice) == ("deferred", "defer"):
@@ -126,10 +131,12 @@ def _as_it_stands(tx: Transaction, domain: Domain, row: AnyRow, choice: Choice) 
     return current
 
 
-def _decide(tx: Transaction, domain: Domain, row: AnyRow, choice: Choice, reviewer: str) -> int:
+def _decide(
+    tx: Transaction, domain: Domain, row: CandidateRow, choice: Choice, reviewer: str
+) -> int:
     action = _ACTIONS[choice]
     sides = [_side(tx, entity_id, action) for entity_id in (row.b, row.a)]
-    return _enact(Change(tx, domain), action, reviewer, row.reason, row.confidence, *sides)
+    return _apply_decision(Change(tx, domain), action, reviewer, row.reason, row.confidence, *sides)
 
 
 def _side(tx: Transaction, entity_id: int, action: Action) -> Side:
@@ -155,7 +162,7 @@ def merge(
         if a == b:
             raise InvalidInput(f"both are entity {a}, which cannot be merged with itself")
         sides = decisions.side_of_entity(tx, a), decisions.side_of_entity(tx, b)
-        number = _enact(Change(tx, found), "merge", reviewer, "reviewer", 1.0, *sides)
+        number = _apply_decision(Change(tx, found), "merge", reviewer, "reviewer", 1.0, *sides)
         return event_view(tx, found, number)
 
 
@@ -184,7 +191,9 @@ def split(
             raise InvalidInput(
                 f"that would leave entity {entity_id} only names that say too little"
             )
-        number = _enact(Change(tx, found), "split", reviewer, "reviewer", 1.0, leaving, staying)
+        number = _apply_decision(
+            Change(tx, found), "split", reviewer, "reviewer", 1.0, leaving, staying
+        )
         _gather(tx, found, number, reviewer)
         return event_view(tx, found, number)
 
@@ -192,11 +201,7 @@ def split(
 def _mentions(
     tx: Transaction, entity_id: int, episodes: Collection[str], names: Collection[str]
 ) -> list[int]:
-    rows = tx.all(
-        """SELECT id, name, (SELECT key FROM epigraph.episodes WHERE id = m.episode_id) AS episode
-        FROM epigraph.episode_entity_mentions m WHERE entity_id = %(id)s AND state = 'live'""",
-        id=entity_id,
-    )
+    rows = mentions.named(tx, entity_id)
     keys, folded = set(episodes), set(map(fold, names))
     if unknown := sorted(keys - {row.episode for row in rows}):
         raise NotFound(f"entity {entity_id} is in no episode {clean(unknown[0])[:100]!r}")
@@ -216,15 +221,16 @@ def _mentions(
 
 def _gather(tx: Transaction, domain: Domain, split_number: int, reviewer: str) -> None:
     """What was split off is one entity, even where no rule would hold it together."""
-    query = "SELECT b FROM epigraph.entity_merge_events WHERE id = %(id)s"
-    parted = references.by_ids(tx, tx.value(query, id=split_number))
+    parted = references.by_ids(tx, events.by_ids(tx, domain.id, [split_number])[0].b)
     home = min(stored.entity_id or 0 for stored in parted)
     if strays := frozenset(stored.id for stored in parted if stored.entity_id != home):
         rest = frozenset(stored.id for stored in parted) - strays
-        _enact(Change(tx, domain), "merge", reviewer, "reviewer", 1.0, Side(strays), Side(rest))
+        _apply_decision(
+            Change(tx, domain), "merge", reviewer, "reviewer", 1.0, Side(strays), Side(rest)
+        )
 
 
-def _enact(
+def _apply_decision(
     change: Change,
     action: Action,
     reviewer: str,
@@ -234,12 +240,12 @@ def _enact(
 ) -> int:
     """Records a decision on a side that joins or leaves, and one that stays. Returns its event."""
     tx = change.tx
-    before = [decisions.entity_of(tx, side) for side in sides]
+    before = [oldest_entity(tx, *side) for side in sides]
     moving, staying = decisions.pin(change, *sides)
     verdict = _VERDICTS.get(action, "apart")
     decision_id = decisions.record(change, verdict, reviewer, moving, staying)
     decisions.apply(change)
-    other = decisions.entity_of(tx, Side(moving)) if action == "split" else before[0]
+    other = oldest_entity(tx, moving, ()) if action == "split" else before[0]
     event = Event(
         action, reviewer, rule, confidence, before[1], other, staying, moving, decision_id
     )

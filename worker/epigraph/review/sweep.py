@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 from epigraph.graph import sweeps
+from epigraph.identity.queries.candidates import queue_everything
 from epigraph.review.candidates import Candidate, CandidateFilter, candidate_views, select
 from epigraph.review.history import MergeEvent, event_views
 from epigraph.review.merges import locked
+from epigraph.review.queries import candidates, events
 from epigraph.storage import domains
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
@@ -18,7 +20,7 @@ _MAX_LISTED = 100
 class SweepReport:
     dry_run: bool
     entities_compared: int
-    # Doubtful mentions that went to another entity.
+    # Second-tier mentions that went to another entity.
     mentions_moved: int
     candidates_raised: int
     candidates_withdrawn: int
@@ -40,7 +42,7 @@ def sweep(store: Store, domain: str, *, full: bool = False, dry_run: bool = Fals
     with store.transaction() as tx:
         found = locked(tx, domain)
         if full and found.id:
-            sweeps.mark_everything(tx, found)
+            queue_everything(tx, found.id)
         if dry_run or not found.id:
             report = _report(tx, found, sweeps.settle(tx, found), dry_run)
             tx.connection.rollback()
@@ -51,27 +53,16 @@ def sweep(store: Store, domain: str, *, full: bool = False, dry_run: bool = Fals
 
 
 def _report(tx: Transaction, domain: Domain, swept: sweeps.Swept, dry_run: bool) -> SweepReport:
-    events = tx.all(
-        "SELECT * FROM epigraph.entity_merge_events WHERE id = ANY(%(ids)s::bigint[]) ORDER BY id",
-        ids=swept.merge_events[:_MAX_LISTED],
-    )
+    merges = events.by_ids(tx, domain.id, swept.merge_events[:_MAX_LISTED])
     raised = select(tx, domain, CandidateFilter(), among=swept.raised, limit=_MAX_LISTED)
-    pending, waiting = tx.one(
-        """SELECT (SELECT count(*) FROM epigraph.entity_merge_candidates
-                   WHERE domain_id = %(id)s AND status = 'pending'),
-            (SELECT count(*) FROM epigraph.ledger WHERE state = 'running' AND domain_id = %(id)s)
-            + (SELECT count(*) FROM epigraph.ledger WHERE state = 'queued' AND domain_id = %(id)s)
-        """,
-        id=domain.id,
-    )
     return SweepReport(
         dry_run=dry_run,
         entities_compared=swept.entities_compared,
         mentions_moved=swept.mentions_moved,
         candidates_raised=len(swept.raised),
         candidates_withdrawn=swept.withdrawn,
-        candidates_pending=pending,
-        episodes_waiting=waiting,
-        merges=event_views(tx, domain, events),
+        candidates_pending=candidates.count_pending(tx, domain.id),
+        episodes_waiting=candidates.count_waiting_episodes(tx, domain.id),
+        merges=event_views(tx, domain, merges),
         raised=candidate_views(tx, domain, raised),
     )

@@ -2,15 +2,18 @@
 
 from epigraph.errors import Conflict
 from epigraph.graph import decisions
-from epigraph.identity import merge_events, references
+from epigraph.identity import merge_events
 from epigraph.identity.lookup import survivors
 from epigraph.identity.merge_events import AUTOMATIC, Event
+from epigraph.identity.queries import references
 from epigraph.model.text import clean
 from epigraph.review.candidates import require_candidate
 from epigraph.review.history import MergeEvent, event_view, require_event
 from epigraph.review.merges import DEFAULT_REVIEWER, check_reviewer, locked
+from epigraph.review.queries import events
+from epigraph.review.queries.events import EventRow
 from epigraph.storage.change import Change
-from epigraph.storage.database import AnyRow, Transaction
+from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 from epigraph.storage.store import Store
 
@@ -37,25 +40,16 @@ def undo(
         if event.decision_id is not None:
             decisions.retract(change, [event.decision_id])
         decisions.apply(change)
-        tx.run(
-            "UPDATE epigraph.entity_merge_events SET undone_at = now() WHERE id = %(id)s",
-            id=event.id,
-        )
+        events.mark_undone(tx, event.id)
         sides = (event.entity_id, event.other_entity_id, event.a, event.b)
         rule = f"takes back the {event.action} m{event.id}"
         undone = Event("undo", reviewer, rule, 1.0, *sides, decision_id)
         return event_view(tx, found, merge_events.record(change, [undone])[0])
 
 
-def _last_decision(tx: Transaction, domain: Domain, candidate_id: str) -> AnyRow:
+def _last_decision(tx: Transaction, domain: Domain, candidate_id: str) -> EventRow:
     candidate = require_candidate(tx, domain, candidate_id)
-    event = tx.first(
-        """SELECT * FROM epigraph.entity_merge_events
-        WHERE domain_id = %(domain)s AND ARRAY[entity_id, other_entity_id] @> %(ends)s::bigint[]
-        ORDER BY id DESC LIMIT 1""",
-        domain=domain.id,
-        ends=[candidate.a, candidate.b],
-    )
+    event = events.last_between(tx, domain.id, candidate.a, candidate.b)
     if event is None or event.action == "undo":
         raise Conflict(
             f"candidate {candidate.id} is {candidate.status}, with no decision to take back; "
@@ -64,7 +58,7 @@ def _last_decision(tx: Transaction, domain: Domain, candidate_id: str) -> AnyRow
     return event
 
 
-def _part(change: Change, event: AnyRow, reviewer: str) -> int:
+def _part(change: Change, event: EventRow, reviewer: str) -> int:
     """Sets the two sides of a merge apart. Returns that decision."""
     tx = change.tx
     a, b = frozenset(event.a), frozenset(event.b)

@@ -82,11 +82,12 @@ class Cluster:
     def of(
         cls, member: int, reference: Reference, entity_type: str, homes: Iterable[str]
     ) -> "Cluster":
+        is_named = reference.name and not reference.unnamed
         return cls(
             rank=reference.fingerprint,
             members=[member],
             types={entity_type} - {UNKNOWN_TYPE},
-            names={parse_name(reference.name, entity_type)} if reference.name else set(),
+            names={parse_name(reference.name, entity_type)} if is_named else set(),
             nicknames=set(reference.nicknames),
             identifiers=set(ids.hard(reference.identifiers)),
             births=set(reference.births),
@@ -156,7 +157,7 @@ class Cluster:
     def _goes_with(self, other: "Cluster") -> bool:
         return self.names_fit(other) or self.has_changed_surname(other)
 
-    def is_torn_between(self, a: "Cluster", b: "Cluster") -> bool:
+    def is_ambiguous_between(self, a: "Cluster", b: "Cluster") -> bool:
         """Two slips or short forms of its name need not fit each other, and raise no doubt."""
         if a._differs_from(b):
             return True

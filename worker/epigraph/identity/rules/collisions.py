@@ -64,6 +64,9 @@ class Leads(NamedTuple):
 def judge(a: Profile, b: Profile, leads: Leads) -> Collision | None:
     if a.type != b.type and UNKNOWN_TYPE not in (a.type, b.type):
         return None
+    if not all(side.names or side.identifiers for side in (a, b)):
+        # Something unnamed, such as "Ana's daughter".
+        return None
     pairs = list(product(_some(a.names), _some(b.names)))
     if leads.is_by_vector_alone and all(x.is_lone or y.is_lone for x, y in pairs):
         # Every Tyler has the same vector. Context places them, and raises its own candidates.

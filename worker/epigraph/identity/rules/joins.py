@@ -62,9 +62,9 @@ class Block:
             m: Cluster.of(m, r, self._types[m], self._homes.get(m, ()))
             for m, r in self.references.items()
         }
-        torn = self._join_all() if len(self.references) > 1 else set()
+        ambiguous = self._join_all() if len(self.references) > 1 else set()
         for each in self._clusters():
-            result.groups += self._groups(each, each in torn)
+            result.groups += self._groups(each, each in ambiguous)
         holders = Counter(i for each in self._clusters() for i in each.identifiers)
         result.shared |= self._shared | {i for i, count in holders.items() if count > MANY_NAMES}
         for reference in self.references.values():
@@ -87,10 +87,10 @@ class Block:
             self._join("birth_date", self._birth_keys, Cluster.names_fit)
             self._join("new_surname", self._birth_keys, Cluster.has_changed_surname)
             self._join("shared_identifier", self._shared_keys, _names_fit_whole)
-            torn = self._join("name", _full_name_keys)
+            ambiguous = self._join("name", _full_name_keys)
             self._join("repeat", self._repeat_keys)
             if len(self._joins) == count:
-                return torn
+                return ambiguous
 
     def _cluster(self, member: int) -> Cluster:
         return self._first[member].root()
@@ -105,7 +105,7 @@ class Block:
         unknown = [member for member, kind in types.items() if kind == UNKNOWN_TYPE]
         known = defaultdict(set)
         for reference in self.references.values() if unknown else ():
-            if reference.type != UNKNOWN_TYPE:
+            if reference.type != UNKNOWN_TYPE and not reference.unnamed:
                 for key in reference.name_keys:
                     known[key].add(reference.type)
         for member in unknown:
@@ -164,7 +164,7 @@ class Block:
     def _join_equal(self, rule: str, keys: _Keys) -> None:
         """Joins clusters that are one beyond doubt, unless some of them were set apart."""
         for equals in grouped(self._clusters(), keys).values():
-            for first, *others in _camps(equals):
+            for first, *others in _by_side(equals):
                 for other in others:
                     a, b = first.root(), other.root()
                     if a is not b and not a.is_set_apart_from(b):
@@ -175,22 +175,22 @@ class Block:
     ) -> set[Cluster]:
         """Joins clusters with a key in common. Returns those that fit two which conflict."""
         neighbours: dict[Cluster, set[Cluster]] = defaultdict(set)
-        torn: set[Cluster] = set()
+        ambiguous: set[Cluster] = set()
         for holders in grouped(self._clusters(), keys).values():
             if len(holders) > MAX_HOLDERS:
-                torn.update(filter(lambda each: each.is_bare, holders))
+                ambiguous.update(filter(lambda each: each.is_bare, holders))
                 continue
             for a, b in combinations(holders, 2):
                 if fits(a, b) and not a.conflicts_with(b):
                     neighbours[a].add(b)
                     neighbours[b].add(a)
-        torn.update(each for each, others in neighbours.items() if _is_torn(each, others))
-        pairs = [(a, b) for a in neighbours.keys() - torn for b in neighbours[a] - torn]
+        ambiguous.update(each for each, others in neighbours.items() if _is_ambiguous(each, others))
+        pairs = [(a, b) for a in neighbours.keys() - ambiguous for b in neighbours[a] - ambiguous]
         for a, b in sorted(pairs, key=lambda pair: (pair[0].rank, pair[1].rank)):
             a, b = a.root(), b.root()
             if a is not b and not a.is_ruled_apart_from(b) and not a.conflicts_with(b):
                 self._unite(rule, a, b)
-        return torn
+        return ambiguous
 
     def _references_of(self, each: Cluster) -> Iterator[Reference]:
         return (self.references[member] for member in each.members)
@@ -203,7 +203,7 @@ class Block:
 
     def _profile(self, each: Cluster) -> list[Hashable]:
         """Equal for clusters that differ only in channel or spelling."""
-        if each.is_accepted:
+        if each.is_accepted or not (each.names or self.references[each.members[0]].identifiers):
             return []
         references = list(self._references_of(each))
         is_local = each.is_lone and not each.identifiers
@@ -244,7 +244,8 @@ class Block:
         tiers = {True} if is_doubtful else {False}
         if each.is_accepted or (each.is_bare and not is_doubtful):
             tiers = {True, False}
-        names = ((self._name(m), self.references[m]) for m in each.members)
+        named = [m for m in each.members if not self.references[m].unnamed]
+        names = ((self._name(m), self.references[m]) for m in named)
         return {
             (name.key, reference.channel, tier and reference.channel is None)
             for name, reference in names
@@ -255,9 +256,9 @@ class Block:
     def _name(self, member: int) -> Name:
         return parse_name(self.references[member].name, self._types[member])
 
-    def _groups(self, each: Cluster, is_torn: bool) -> list[Group]:
+    def _groups(self, each: Cluster, is_ambiguous: bool) -> list[Group]:
         kind = self._type(each)
-        if not (each.is_bare and is_torn):
+        if not (each.is_bare and is_ambiguous):
             return [Group(tuple(each.members), kind, each.is_bare and each.is_lone)]
         by_channel = grouped(each.members, lambda member: [self.references[member].channel])
         return [Group(tuple(members), kind, True) for members in by_channel.values()]
@@ -271,8 +272,8 @@ class Block:
         return min(each.types, default=UNKNOWN_TYPE)
 
 
-def _camps(equals: list[Cluster]) -> Iterable[list[Cluster]]:
-    """One camp, unless an episode or a reviewer set some of these apart from others of them."""
+def _by_side(equals: list[Cluster]) -> Iterable[list[Cluster]]:
+    """One list, unless an episode or a reviewer set some of these apart from others of them."""
     taken = {each: {*each.sides.items(), *each.rulings.items()} for each in equals}
     views = Counter(occasion for occasion, _ in set().union(*taken.values()))
     return grouped(
@@ -280,12 +281,12 @@ def _camps(equals: list[Cluster]) -> Iterable[list[Cluster]]:
     ).values()
 
 
-def _is_torn(each: Cluster, fits: set[Cluster]) -> bool:
+def _is_ambiguous(each: Cluster, fits: set[Cluster]) -> bool:
     """A fit that a reviewer ruled out still counts: "not that one" does not mean "this one"."""
     allowed = [fit for fit in fits if not each.is_ruled_apart_from(fit)]
     settled = {decision for fit in allowed for decision in each.rulings_beside(fit)}
     rivals = [fit for fit in fits if not each.is_ruled_apart_from(fit, by=settled)]
-    return any(each.is_torn_between(a, b) for a, b in combinations(rivals, 2)) or any(
+    return any(each.is_ambiguous_between(a, b) for a, b in combinations(rivals, 2)) or any(
         a.is_ruled_apart_from(b) for a, b in combinations(allowed, 2)
     )
 

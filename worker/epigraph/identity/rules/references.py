@@ -25,14 +25,16 @@ class Reference:
     speaker: str | None = None
     # Set where it stands for one mention alone: a namesake, or one that a reviewer placed.
     single: str | None = None
+    # Set for someone or something with no name: a digest of its owner and noun. It has no block.
+    unnamed: str | None = None
 
     @cached_property
     def fingerprint(self) -> str:
-        return digest(astuple(self))
+        return digest(astuple(self) if self.unnamed else astuple(self)[:-1])
 
     @property
     def parsed(self) -> Name:
-        return parse_name(self.name, self.type)
+        return parse_name(self.name, "Document" if self.unnamed else self.type)
 
     @property
     def label(self) -> str:
@@ -64,6 +66,8 @@ class Reference:
     @property
     def block_keys(self) -> set[str]:
         """References can only be joined through a chain of these."""
+        if self.unnamed:
+            return set()
         return self.name_keys | self.birth_keys | {f"i:{i}" for i in ids.hard(self.identifiers)}
 
     @property
@@ -81,6 +85,8 @@ class Reference:
     @property
     def collision_keys(self) -> set[str]:
         """Entities that share one of these are compared for review."""
+        if self.unnamed:
+            return set()
         exact = {f"i:{i}" for i in self.identifiers if not ids.is_role_address(i)}
         exact -= {f"i:{i}" for i in self.identifiers if ids.kind_of(i) == "nickname"}
         days = {f"d:{day}" for day in self.full_births}

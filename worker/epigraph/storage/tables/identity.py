@@ -48,14 +48,17 @@ entity_references = table(
     optional("entity_id", BigInteger, refers_to("entities", on_delete=None)),
     optional("resolved_type", Text),
     optional("shared", ARRAY(Text)),
-    optional("seeks", ARRAY(BigInteger)),
+    optional("sought_keys", ARRAY(BigInteger)),
+    optional("unnamed", Uuid),
+    optional("seeks", ARRAY(BigInteger), Computed("sought_keys", persisted=True)),
     CheckConstraint("(resolved_type IS NULL) = (entity_id IS NULL)"),
     CheckConstraint("name <> '' OR identifiers <> '{}'"),
     UniqueConstraint("domain_id", "fingerprint"),
     index("entity_id"),
+    index("domain_id, md5(channel)", where="channel IS NOT NULL"),
     index("single", where="single IS NOT NULL"),
-    index("domain_id", where="seeks IS NOT NULL"),
-    index("seeks", using="gin", where="seeks IS NOT NULL", fastupdate="off"),
+    index("domain_id", where="sought_keys IS NOT NULL"),
+    index("sought_keys", using="gin", where="sought_keys IS NOT NULL", fastupdate="off"),
 )
 
 reference_keys = table(
