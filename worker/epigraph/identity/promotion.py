@@ -2,21 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from epigraph.identity import references
+from epigraph.identity.queries import promotion as queries
+from epigraph.identity.queries.promotion import MentionRow, State
+from epigraph.identity.rules.clusters import grouped
 from epigraph.identity.rules.promotion import Claim, promote, single_mark
 from epigraph.model.dates import parse_period
 from epigraph.model.mention import Mention
 from epigraph.storage.change import Change
-from epigraph.storage.database import AnyRow, Transaction
+from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
-
-_MENTIONS = """SELECT m.id, m.episode_id, m.slot, m.name, m.type, m.origin, m.key, m.given,
-        m.reference_id, m.told_apart,
-        (SELECT key FROM epigraph.episodes WHERE id = m.episode_id) AS episode_key,
-        (SELECT channel FROM epigraph.episode_versions WHERE id = m.version_id) AS channel
-    FROM epigraph.episode_entity_mentions m"""
 
 
 class Repointed(NamedTuple):
@@ -37,13 +34,8 @@ def promote_again(
 ) -> list[Repointed]:
     """For published episodes. `marks` names mentions that a decision is about to single out."""
     tx = change.tx
-    # A version on its way has been promoted without knowing of this.
-    waiting = tx.column(
-        """SELECT DISTINCT episode_id FROM epigraph.episode_entity_mentions
-        WHERE episode_id = ANY(%(ids)s::bigint[]) AND state = 'staged'
-            AND reference_id IS NOT NULL""",
-        ids=set(episode_ids),
-    )
+    # A newer version that is not yet published was promoted before this change, too.
+    waiting = queries.promoted_but_unpublished(tx, episode_ids)
     _promote(tx, change.domain, waiting, "staged", marks)
     repointed = _promote(tx, change.domain, episode_ids, "live", marks)
     episodes = {each.episode_id for each in repointed}
@@ -51,17 +43,8 @@ def promote_again(
     change.episodes |= episodes
     change.repointed |= episodes
     if repointed:
-        for was, now in tx.all(
-            """UPDATE epigraph.episode_entity_mentions m
-            SET entity_id = r.entity_id, placed_by = NULL FROM epigraph.entity_references r
-            WHERE r.id = m.reference_id AND m.episode_id = ANY(%(episodes)s::bigint[])
-                AND m.state = 'live' AND r.id = ANY(%(ids)s::bigint[])
-            RETURNING (SELECT entity_id FROM epigraph.episode_entity_mentions WHERE id = m.id),
-                r.entity_id""",
-            episodes=episodes,
-            ids={each.new for each in repointed},
-        ):
-            change.entities.update(filter(None, (was, now)))
+        for move in queries.follow_references(tx, episodes, {each.new for each in repointed}):
+            change.entities.update(filter(None, move))
         left = references.by_ids(tx, {each.old for each in repointed if each.old})
         change.entities.update(stored.entity_id for stored in left if stored.entity_id)
     return repointed
@@ -70,12 +53,12 @@ def promote_again(
 def marks_of(tx: Transaction, mention_ids: Collection[int]) -> dict[int, set[str]]:
     """By episode, the marks that single these mentions out."""
     marks = defaultdict(set)
-    for row in tx.all(f"{_MENTIONS} WHERE m.id = ANY(%(ids)s::bigint[])", ids=set(mention_ids)):
+    for row in queries.mentions_by_id(tx, mention_ids):
         marks[row.episode_id].add(single_mark(row.episode_key, _mention(row)))
     return marks
 
 
-def _mention(row: AnyRow) -> Mention:
+def _mention(row: MentionRow) -> Mention:
     return Mention(row.slot, row.name, row.type, row.origin, row.key, row.given)
 
 
@@ -83,20 +66,13 @@ def _promote(
     tx: Transaction,
     domain: Domain,
     episode_ids: Collection[int],
-    state: Literal["staged", "live"],
+    state: State,
     marks: Collection[str] = (),
 ) -> list[Repointed]:
     if not episode_ids:
         return []
-    rows = tx.all(
-        f"""{_MENTIONS} WHERE m.episode_id = ANY(%(ids)s::bigint[]) AND m.state = %(state)s
-        ORDER BY m.episode_id, m.slot""",
-        ids=set(episode_ids),
-        state=state,
-    )
-    of_episode = defaultdict(list)
-    for row in rows:
-        of_episode[row.episode_id].append(row)
+    rows = queries.mentions_in(tx, episode_ids, state)
+    of_episode = grouped(rows, lambda row: [row.episode_id])
     claims = _claims(tx, list(of_episode), state, {row.id: row.slot for row in rows})
     singled_out = {*marks, *_decided_marks(tx, domain, rows)}
     promoted = [
@@ -123,34 +99,20 @@ def _promote(
 
 
 def _claims(
-    tx: Transaction, episode_ids: list[int], state: str, slots: Mapping[int, int]
+    tx: Transaction, episode_ids: list[int], state: State, slots: Mapping[int, int]
 ) -> dict[int, list[Claim]]:
     claims = defaultdict(list)
-    for row in tx.all(
-        """SELECT episode_id, source_mention_id, relation, target_mention_id, literal, source_type,
-            wording, ended, invalid_at, said_at
-        FROM epigraph.episode_relationship_mentions
-        WHERE episode_id = ANY(%(ids)s::bigint[]) AND state = %(state)s""",
-        ids=episode_ids,
-        state=state,
-    ):
+    for row in queries.assertions_in(tx, episode_ids, state):
         is_over = parse_period(row.invalid_at).start <= row.said_at if row.invalid_at else row.ended
-        source, target = slots[row.source_mention_id], slots.get(row.target_mention_id)
+        source, target = slots[row.source_mention_id], slots.get(row.target_mention_id or 0)
         claims[row.episode_id].append(
             Claim(source, row.relation, target, row.literal, row.source_type, row.wording, is_over)
         )
     return claims
 
 
-def _decided_marks(tx: Transaction, domain: Domain, rows: Sequence[AnyRow]) -> list[str]:
-    if not tx.value(
-        "SELECT true FROM epigraph.decisions WHERE domain_id = %(id)s LIMIT 1", id=domain.id
-    ):
+def _decided_marks(tx: Transaction, domain: Domain, rows: Sequence[MentionRow]) -> list[str]:
+    if not queries.has_decisions(tx, domain.id):
         return []
-    return tx.column(
-        """SELECT single::text FROM epigraph.entity_references r
-        WHERE single = ANY(%(marks)s::uuid[]) AND domain_id = %(domain)s AND (
-            SELECT true FROM epigraph.decision_references WHERE reference_id = r.id LIMIT 1)""",
-        marks={single_mark(row.episode_key, _mention(row)) for row in rows},
-        domain=domain.id,
-    )
+    marks = {single_mark(row.episode_key, _mention(row)) for row in rows}
+    return queries.decided_marks(tx, domain.id, marks)

@@ -1,7 +1,7 @@
 """An entity as one episode names it."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 Origin = Literal["speaker", "recipient", "supplied", "extracted"]
 
@@ -18,3 +18,16 @@ class Mention:
     # Identifiers that the producer gave, by kind, as written.
     given: dict[str, str] = field(default_factory=dict)
     count: int = 0
+
+
+def mention_row(mention: Mention, domain_id: int) -> dict[str, Any]:
+    """The columns that `resolve` stores of it."""
+    return {
+        "slot": mention.slot,
+        "name": mention.name,
+        "type": mention.type,
+        "origin": mention.origin,
+        "key": mention.key,
+        "given": mention.given,
+        "count": max(mention.count, 1),
+    }
