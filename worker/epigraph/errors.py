@@ -28,3 +28,7 @@ class Misconfigured(EpigraphError):
 
 class Unavailable(EpigraphError):
     """A server or a download could not be reached. Trying again may help."""
+
+
+class Busy(Unavailable):
+    """A lock, such as a domain's, was held by someone else for too long."""

@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -21,6 +22,8 @@ DomainOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
+running_command: ContextVar[str] = ContextVar("running_command", default="")
+
 # Control characters steer a terminal, and direction overrides disguise what it shows.
 _STEERING = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -30,7 +33,8 @@ def open_store() -> "Store":
     from epigraph.settings import load_settings
     from epigraph.storage.store import Store
 
-    return Store(load_settings())
+    # Postgres shows this name for the connection, and `status` for whatever holds a domain's lock.
+    return Store(load_settings(), f"epigraph {running_command.get()}".strip())
 
 
 def domain_name(store: "Store", given: str | None) -> str:

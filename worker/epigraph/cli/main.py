@@ -29,7 +29,7 @@ from epigraph.cli import (
     status,
     update,
 )
-from epigraph.cli.common import warn
+from epigraph.cli.common import running_command, warn
 from epigraph.errors import EpigraphError
 
 _TOPICS = (
@@ -96,11 +96,13 @@ def _show_version(is_asked: bool) -> None:
 
 @app.callback()
 def _epigraph(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
     """Episodes in, a temporal knowledge graph in Postgres out."""
+    running_command.set(context.invoked_subcommand or "")
 
 
 def main() -> None:

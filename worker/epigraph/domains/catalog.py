@@ -136,7 +136,7 @@ def delete_domain(
     store: Store, domain: str, *, confirm: bool = False, actor: str | None = None
 ) -> DeletedDomain:
     """Erases the domain with all that it holds, and the references that lead into it."""
-    with store.transaction() as tx:
+    with store.transaction(lock_seconds=None) as tx:
         found = domains.lock(tx, domains.require(tx, domain).id)
         if not confirm:
             raise Conflict(

@@ -113,15 +113,6 @@ def outdate_extractions(tx: Transaction, domain_id: int) -> set[int]:
     return set(tx.column(query, id=domain_id))
 
 
-def delete_spaces(tx: Transaction, ids: list[int]) -> None:
-    tx.run("DELETE FROM epigraph.embedding_spaces WHERE id = ANY(%(ids)s::int[])", ids=ids)
-
-
-def clear_backlog(tx: Transaction, domain_id: int, kinds: Collection[str]) -> None:
-    query = "DELETE FROM epigraph.backlog WHERE domain_id = %(id)s AND kind = ANY(%(kinds)s)"
-    tx.run(query, id=domain_id, kinds=list(kinds))
-
-
 def insert_key(
     tx: Transaction, name: str, secret_hash: str, prefix: str, domains: set[str], access: Access
 ) -> KeyRow:

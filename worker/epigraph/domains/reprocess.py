@@ -7,10 +7,11 @@ from typing import Any
 from epigraph.domains import queries
 from epigraph.domains.catalog import POLICY
 from epigraph.errors import InvalidInput
-from epigraph.extraction.choice import embedder_for, extractor_for
+from epigraph.extraction.choice import extractor_for
 from epigraph.graph.verification import rebuild_in
 from epigraph.model.domain_settings import FORMER_DEFAULTS, DomainSettings
 from epigraph.model.validation import validate
+from epigraph.providers.choice import embedder_for
 from epigraph.storage import audit, backlog, domains, ledger, vectors
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
@@ -51,15 +52,7 @@ def reembed(store: Store, domain: str) -> Reembedding:
     embedder = embedder_for(store.settings)
     with store.transaction() as tx:
         found = domains.lock(tx, domains.require(tx, domain).id)
-        spaces = vectors.spaces(tx, found.id)
-        # Of two spaces, the older is the one that is whole.
-        dropped = [space.id for space in (spaces[:-1] if embedder else spaces)]
-        queries.delete_spaces(tx, dropped)
-        if embedder:
-            tx.update("embedding_spaces", [{"id": s.id, "is_current": False} for s in spaces[-1:]])
-            vectors.open_space(tx, found.id, embedder.name)
-        else:
-            queries.clear_backlog(tx, found.id, vectors.KINDS)
+        vectors.replace_space(tx, found.id, embedder.name if embedder else None)
         rows = queries.ledger_of(tx, found.id)
         ledger.revive(tx, [r.episode_id for r in rows if (r.state, r.stage) == ("failed", "embed")])
         audit.record(tx, found, "reembed")

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from itertools import starmap
-from typing import Any, TypeVar
+from math import ceil
+from typing import Any, NamedTuple, TypeVar
 
 from sqlalchemy import Connection, CursorResult, Executable, Row, create_engine
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from epigraph.errors import Unavailable
+from epigraph.errors import Busy, Unavailable
 from epigraph.storage.urls import postgres_url
 
 AnyRow = Row[*tuple[Any, ...]]
@@ -20,8 +21,18 @@ AnyRow = Row[*tuple[Any, ...]]
 _PLANNING = "SET LOCAL enable_seqscan = off; SET LOCAL jit = off; SET LOCAL TimeZone = 'UTC'"
 # Lost connections, shutdowns, deadlocks and exhausted resources: no fault of the work in hand.
 _PASSING_STATES = ("08", "57P", "40", "53", "25P03")
-_VECTOR_SCHEMA = """SELECT extnamespace::regnamespace::text FROM pg_extension
-    WHERE extname = 'vector'"""
+_LOCK_TIMED_OUT = "55P03"
+LOCK_SECONDS = 60
+# A writer that is stuck or suspended holds locks, so Postgres ends it.
+_WRITER_LIMITS = (
+    "SET LOCAL statement_timeout = '10min'; SET LOCAL idle_in_transaction_session_timeout = '2min'"
+)
+# Without it, a statement outlives the process that sent it. Not every platform has the setting.
+_NOTICE_LOST_CLIENT = "SET LOCAL client_connection_check_interval = '2s'"
+_ABOUT_SERVER = """SELECT extnamespace::regnamespace::text AS vector_schema,
+    version() ILIKE '%%linux%%' AND current_setting('server_version_num')::int >= 140000
+        AS notices_lost_clients
+    FROM pg_extension WHERE extname = 'vector'"""
 _ROWS_PER_STATEMENT = 5000
 
 
@@ -161,11 +172,16 @@ as_json = json.JSONEncoder(
 ).encode
 
 
+class _Server(NamedTuple):
+    vector_schema: str
+    notices_lost_clients: bool
+
+
 class Database:
     def __init__(self, url: str, name: str = "epigraph", connections: int = 10) -> None:
         address = postgres_url(url)
         patience = {"connect_timeout": 5, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
-        self._vector_schema: str | None = None
+        self._known_server: _Server | None = None
         self.engine = create_engine(
             address,
             pool_size=connections,
@@ -181,23 +197,37 @@ class Database:
             },
         )
 
+    def _server(self) -> _Server | None:
+        """None until pgvector is installed."""
+        if self._known_server is None:
+            with _plain_errors(), self._begin("SELECT") as connection:
+                self._known_server = Transaction(connection).row(_Server, _ABOUT_SERVER)
+        return self._known_server
+
     @property
     def vector_schema(self) -> str | None:
-        """The quoted name of the schema that holds pgvector, once it is installed."""
-        if self._vector_schema is None:
-            with _plain_errors(), self._begin("SELECT") as connection:
-                self._vector_schema = connection.exec_driver_sql(_VECTOR_SCHEMA).scalar()
-        return self._vector_schema
+        """The quoted name of the schema that holds pgvector."""
+        return server.vector_schema if (server := self._server()) else None
 
     @contextmanager
-    def transaction(self, *, snapshot: bool = False) -> Iterator[Transaction]:
-        """With `snapshot` it only reads, and all of its queries see one moment."""
-        opening = _PLANNING
-        if schema := self.vector_schema:
-            # Epigraph's own names are all qualified, so only pgvector's are looked up.
-            opening += f"; SET LOCAL search_path = {schema.replace('%', '%%')}"
+    def transaction(
+        self, *, snapshot: bool = False, lock_seconds: float | None = LOCK_SECONDS
+    ) -> Iterator[Transaction]:
+        """With `snapshot` it only reads, and all of its queries see one moment.
+
+        A writer raises Busy after `lock_seconds` of waiting for a lock. With None it has no time
+        limits at all, which suits work on a whole domain or schema.
+        """
+        settings = [_PLANNING]
         if snapshot:
-            opening = f"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY; {opening}"
+            settings.insert(0, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        elif lock_seconds is not None:
+            settings += [f"SET LOCAL lock_timeout = {ceil(lock_seconds * 1000)}", _WRITER_LIMITS]
+        if server := self._server():
+            # Epigraph's own names are all qualified, so only pgvector's are looked up.
+            settings.append(f"SET LOCAL search_path = {server.vector_schema.replace('%', '%%')}")
+            settings += [_NOTICE_LOST_CLIENT] if server.notices_lost_clients else []
+        opening = "; ".join(settings)
         with _plain_errors(), self._begin(opening) as connection:
             yield Transaction(connection)
             connection.commit()
@@ -232,6 +262,8 @@ def _plain_errors() -> Iterator[None]:
         raise Unavailable("every connection to Postgres is busy") from None
     except DBAPIError as error:
         state = getattr(error.orig, "sqlstate", None)
+        if state == _LOCK_TIMED_OUT:
+            raise Busy("the domain is busy; `epigraph status` names what holds it") from None
         is_lost = state is None and type(error.orig).__module__.startswith("psycopg")
         is_lost &= type(error).__name__ in ("OperationalError", "InterfaceError")
         if not (is_lost or error.connection_invalidated or str(state).startswith(_PASSING_STATES)):

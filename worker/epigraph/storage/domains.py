@@ -14,7 +14,7 @@ from epigraph.storage.database import Transaction
 DEFAULT_DOMAIN = "general"
 
 _NAME = re.compile(r"\w(?:[\w.:@+ -]{0,98}[\w.])?")
-_LOCK_CLASS = 0x65706967
+LOCK_CLASS = 0x65706967
 
 
 class _Row(NamedTuple):
@@ -99,5 +99,5 @@ def lock(tx: Transaction, domain_id: int, *, shared: bool = False) -> Domain:
     Returns the domain as it is now that the lock is held.
     """
     function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
-    tx.run(f"SELECT {function}({_LOCK_CLASS}, %(id)s::integer)", id=domain_id)
+    tx.run(f"SELECT {function}({LOCK_CLASS}, %(id)s::integer)", id=domain_id)
     return by_id(tx, domain_id)

@@ -104,7 +104,7 @@ def _refuse_newer(stored: str | None) -> None:
 def migrate(database: Database, target: str | None = None) -> str | None:
     """Brings the schema up to date, all or nothing. Returns the revision that it was at."""
     target = target or revisions()[-1]
-    with database.transaction() as tx:
+    with database.transaction(lock_seconds=None) as tx:
         tx.run("SELECT pg_advisory_xact_lock(%(key)s)", key=_MIGRATION_LOCK)
         check_server(tx)
         stored = stored_revision(tx)

@@ -9,7 +9,7 @@ from typing import Self
 from epigraph.settings import Settings
 from epigraph.storage import schema
 from epigraph.storage.broker import Broker
-from epigraph.storage.database import Database, Transaction
+from epigraph.storage.database import LOCK_SECONDS, Database, Transaction
 
 log = logging.getLogger("epigraph")
 
@@ -38,8 +38,10 @@ class Store:
             schema.migrate(self.database)
 
     @contextmanager
-    def transaction(self, *, snapshot: bool = False) -> Iterator[Transaction]:
-        with self.database.transaction(snapshot=snapshot) as tx:
+    def transaction(
+        self, *, snapshot: bool = False, lock_seconds: float | None = LOCK_SECONDS
+    ) -> Iterator[Transaction]:
+        with self.database.transaction(snapshot=snapshot, lock_seconds=lock_seconds) as tx:
             if not self._is_checked:
                 schema.require_current(tx)
                 self._is_checked = True
