@@ -16,7 +16,7 @@ ARCHIVE_FORMATS = (EXPORT, MEMORY_GRAPH)
 
 _SECTIONS = (
     *("format", "domain", "description", "extra", "settings", "episodes", "entities", "facts"),
-    *("merge_candidates", "decisions", "links", "references"),
+    *("merge_candidates", "decisions", "links", "references", "defaults", "corrections"),
 )
 _OPENING = re.compile(rf'\{{\s*"(?:{"|".join(_SECTIONS)})"\s*:')
 # An exported episode carries its extractions, and may have been indented since.
