@@ -38,7 +38,7 @@ def test_users_mentions_and_links(tmp_path):
             "sam, ask Dana Whitfield or @U9 in #eng & see this (https://x.org/a) @here",
         ),
         ({"name": "sam", "handle": "slack:U2"}, "s@x.org <3"),
-        ({"name": "CI"}, "Build passed"),
+        ({"name": "CI", "kind": "bot"}, "Build passed"),
     ]
 
 
@@ -76,3 +76,38 @@ def test_bad_messages_and_days_do_not_stop_the_export(tmp_path):
 def test_episodes_made_from_slack_messages_are_not_taken_for_an_export(tmp_path):
     episodes = [{"metadata": said(0, "a" * 300), "content": "Hello"}]
     assert read_clean(save(tmp_path / "a.json", json.dumps(episodes))).episodes == episodes
+
+
+def section(text):
+    return {"type": "section", "text": {"type": "mrkdwn", "text": text}}
+
+
+def test_text_in_blocks_and_attachments_is_kept(tmp_path):
+    run = [{"type": "text", "text": "Ask "}, {"type": "user", "user_id": "U2"}]
+    rich = [{"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": run}]}]
+    app = {"bot_id": "B1", "username": "CI"}
+    details = {"title": "Build 7", "fields": [{"title": "Branch", "value": "main"}]}
+    day = [
+        said(0, "", None, **app, blocks=[section("Rolled back glazing")]),
+        said(1, "Failed", None, **app, blocks=[section("Failed")], attachments=[details]),
+        said(2, "", blocks=rich),
+        said(3, "Ask <@U2>", blocks=rich, attachments=[{"text": "I work at Initech."}]),
+        said(4, "", files=[{"name": "a.png"}]),
+    ]
+    reading = read_clean(export(tmp_path / "a.zip", day))
+    assert [(m.get("role") or m["speaker"]["name"], m["text"]) for m in reading.messages] == [
+        ("CI", "Failed"),
+        ("Dana Whitfield", "Ask sam"),
+        ("CI", "Rolled back glazing"),
+        ("CI", "Build 7\nBranch: main"),
+        ("Dana Whitfield", "Ask sam"),
+        ("notice", "I work at Initech."),
+    ]
+    assert reading.left_out == {"attachments": 1}
+
+
+def test_blocks_change_no_episode_that_was_read_without_them(tmp_path):
+    day = [said(number, f"m{number}") for number in range(1, 60)]
+    plain = read_clean(export(tmp_path / "a.zip", day)).episodes
+    day.insert(0, said(0, "", None, bot_id="B1", blocks=[section("Deployed")]))
+    assert read_clean(export(tmp_path / "b.zip", day)).episodes[:-1] == plain

@@ -3,7 +3,7 @@ from email.message import EmailMessage
 
 import pytest
 
-from epigraph.readers.mail.mailboxes import MAX_MAIL_BYTES
+from epigraph.readers.mail.message import MAX_MAIL_BYTES
 from tests.readers import samples
 from tests.readers.reading import read_all, read_clean, save
 

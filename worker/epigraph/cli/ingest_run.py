@@ -14,11 +14,12 @@ from epigraph.cli.progress import Bar, describe, trouble_in, watch
 from epigraph.cli.status import usage_line
 from epigraph.extraction.choice import model_names
 from epigraph.intake.estimate import estimate
-from epigraph.intake.ingest import Ingestion, checked_batches
+from epigraph.intake.ingest import Ingestion, admitted_batches, checked_batches
 from epigraph.intake.progress import EpisodeSet, Progress, progress
 from epigraph.pipeline.fleet.embedded import working
-from epigraph.readers import Problem, ReadOptions, Record, read
+from epigraph.readers import Omission, Problem, ReadOptions, Record, read
 from epigraph.readers.archives import Archive
+from epigraph.readers.results import OMISSIONS
 from epigraph.storage import domains
 from epigraph.storage.ledger import Spending
 from epigraph.storage.store import Store
@@ -44,6 +45,7 @@ class Run:
         self._problems: list[Problem] = []
         self._refused = 0
         self._skipped: Counter[str] = Counter()
+        self._left_out: Counter[str] = Counter()
         # By domain, the episodes that archives brought.
         self._archived: dict[str, set[str]] = defaultdict(set)
         self._outcomes: Counter[str] = Counter()
@@ -52,12 +54,21 @@ class Run:
 
     def estimate(self) -> bool:
         items = self._items(lambda archive: warn(f"{archive.entry.name}: not estimated"))
-        found = estimate(self._store, self._domain, checked_batches(items, self._note))
+        batches = admitted_batches(self._store, self._domain, checked_batches(items, self._note))
+        found = estimate(self._store, self._domain, batches)
         self._warn_of_the_rest()
         if self._as_json:
-            emit({**vars(found), "refused": self._refused, "problems": self._problems})
+            emit(
+                {
+                    **vars(found),
+                    "refused": self._refused,
+                    "left_out": dict(self._left_out),
+                    "problems": self._problems,
+                }
+            )
         else:
             say(f"Would add {counted(found.episodes, 'episode')}; {found.unchanged:,} unchanged.")
+            self._say_what_was_left_out()
             say(
                 f"With a hosted model: {counted(found.calls, 'call')} of about "
                 f"{found.input_tokens:,} tokens in all, plus the replies, and about "
@@ -79,6 +90,7 @@ class Run:
             warn("Stopped. What was read is kept: run the same command to go on.")
             raise typer.Exit(_INTERRUPTED) from None
         self._outcomes += ingestion.outcomes
+        self._left_out += Counter(forgotten_messages=ingestion.forgotten_messages)
         self._summarise(ingestion.import_id, results, wait)
         troubles = [trouble_in(each) for each in results if wait]
         for trouble in filter(None, troubles):
@@ -112,8 +124,11 @@ class Run:
         def skip(name: str) -> None:
             self._skipped[name if len(self._skipped) < 3 else "..."] += 1
 
+        def omit(omission: Omission) -> None:
+            self._left_out[omission.reason] += omission.count
+
         for path in self._paths:
-            yield from read(path, self._options, skip, on_archive)
+            yield from read(path, self._options, skip, on_archive, omit)
 
     def _load(self, archive: Archive) -> None:
         loaded = interchange.load_archive(self._store, self._given_domain, archive)
@@ -134,7 +149,9 @@ class Run:
             warn(f"... and {self._refused - _PROBLEMS_SHOWN:,} more were refused.")
         if self._skipped:
             files = counted(self._skipped.total(), "file")
-            warn(f"Skipped {files}, empty or of no known format: {', '.join(self._skipped)}")
+            warn(
+                f"Skipped {files}, empty or not of a kind that is read: {', '.join(self._skipped)}"
+            )
 
     def _result(self, domain: str, scope: EpisodeSet, wait: bool) -> Progress:
         if wait:
@@ -156,6 +173,7 @@ class Run:
                     "import": None if import_id is None else str(import_id),
                     **outcomes,
                     "refused": self._refused,
+                    "left_out": dict(self._left_out),
                     "episodes": counts,
                     "usage": usage,
                     "problems": self._problems,
@@ -166,6 +184,7 @@ class Run:
         into = ", ".join(self._archived) if self._archived and not import_id else self._domain
         read_as = _listed({**outcomes, "refused": self._refused}) or "no episodes"
         say(f"Read into {into}{f' as import {import_id}' if import_id else ''}: {read_as}.")
+        self._say_what_was_left_out()
         if any(counts.values()):
             say(f"Episodes: {_listed(counts)}.")
         if any(usage):
@@ -174,6 +193,11 @@ class Run:
             say(f"Failed: {describe(failure)}")
         if not wait and counts["queued"] and self._store.settings.is_embedded:
             warn("They are processed while `epigraph worker` runs.")
+
+    def _say_what_was_left_out(self) -> None:
+        found = [counted(count, *OMISSIONS[why]) for why, count in self._left_out.most_common()]
+        if found:
+            say(f"Left out: {', '.join(found)}.")
 
 
 def _listed(counts: dict[str, int]) -> str:

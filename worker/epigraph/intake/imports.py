@@ -7,13 +7,12 @@ from typing import Literal
 
 from epigraph.errors import Conflict, NotFound
 from epigraph.intake.progress import EpisodeSet, Progress, progress_of
+from epigraph.intake.queries import imports as queries
 from epigraph.model.text import clean
 from epigraph.storage import domains, ledger
-from epigraph.storage.database import AnyRow, Transaction
+from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 from epigraph.storage.store import Store
-
-_SELECT = "SELECT id, name, state, created_at FROM epigraph.imports WHERE domain_id = %(domain)s"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,8 +28,7 @@ def list_imports(store: Store, domain: str, limit: int = 20) -> list[ImportView]
     """The newest first."""
     with store.transaction(snapshot=True) as tx:
         found = domains.find_or_empty(tx, domain)
-        rows = tx.all(f"{_SELECT} ORDER BY id DESC LIMIT %(limit)s", domain=found.id, limit=limit)
-        return [_view(store, tx, found, row) for row in rows]
+        return [_view(store, tx, found, row) for row in queries.newest(tx, found.id, limit)]
 
 
 def show_import(store: Store, domain: str, import_id: str) -> ImportView:
@@ -64,12 +62,7 @@ def _set_state(
         if (row.state, state) == ("cancelled", "paused"):
             raise Conflict(f"import {row.id} is cancelled")
         tx.update("imports", [{"id": row.id, "state": state}])
-        where, parameters = EpisodeSet(import_id=row.id).where(found)
-        members = tx.column(
-            f"""SELECT episode_id FROM epigraph.ledger
-            WHERE {where} AND state IN ('queued', 'running', 'paused', 'cancelled')""",
-            **parameters,
-        )
+        members = queries.episodes_in(tx, row.id, ("queued", "running", "paused", "cancelled"))
         if state == "active":
             ledger.revive(tx, members)
         else:
@@ -77,15 +70,15 @@ def _set_state(
     return show_import(store, domain, import_id)
 
 
-def _require(tx: Transaction, domain: Domain, import_id: str, lock: str = "") -> AnyRow:
+def _require(tx: Transaction, domain: Domain, import_id: str, lock: str = "") -> queries.Import:
     number = int(import_id) if re.fullmatch(r"[0-9]{1,18}", import_id) else 0
-    row = tx.first(f"{_SELECT} AND id = %(id)s {lock}", domain=domain.id, id=number)
+    row = queries.find(tx, domain.id, number, lock)
     if row is None:
         raise NotFound(f"there is no import {clean(import_id)!r} in the domain {domain.name!r}")
     return row
 
 
-def _view(store: Store, tx: Transaction, domain: Domain, row: AnyRow) -> ImportView:
+def _view(store: Store, tx: Transaction, domain: Domain, row: queries.Import) -> ImportView:
     progress = progress_of(store, tx, domain, EpisodeSet(import_id=row.id))
     state = "running" if row.state == "active" else row.state
     if not (progress.episodes.unfinished or progress.cancelled):

@@ -4,11 +4,12 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import NamedTuple
 
 from epigraph.errors import Conflict, InvalidInput
 from epigraph.intake.accept import wake_for
-from epigraph.model.payload import CheckedEpisode, check_episode
+from epigraph.intake.queries import imports
+from epigraph.intake.removed_messages import Entry, admit
+from epigraph.model.payload import check_episode
 from epigraph.model.text import clean
 from epigraph.readers import Problem, Record
 from epigraph.storage import domains, episodes, ledger
@@ -17,15 +18,11 @@ from epigraph.storage.domains import Domain
 from epigraph.storage.drafts import Draft, draft
 from epigraph.storage.store import Store
 
+__all__ = ["Entry", "Ingestion", "admitted_batches", "checked_batches"]
+
 _BATCH_EPISODES = 4000
 _BATCH_BYTES = 4 << 20
 _BATCH_SECONDS = 1.0
-
-
-class Entry(NamedTuple):
-    source: str
-    line: int | None
-    checked: CheckedEpisode
 
 
 def checked_batches(
@@ -38,7 +35,7 @@ def checked_batches(
             on_problem(item)
             continue
         try:
-            batch.append(Entry(item.source, item.line, check_episode(item.payload)))
+            batch.append(Entry((item.source, item.line), item.former, check_episode(item.payload)))
         except InvalidInput as error:
             on_problem(Problem.of(error, item.source, item.line))
             continue
@@ -51,6 +48,17 @@ def checked_batches(
         yield batch
 
 
+def admitted_batches(
+    store: Store, domain: str, batches: Iterable[list[Entry]]
+) -> Iterator[list[Entry]]:
+    """For a dry run: the batches without what was forgotten."""
+    for batch in batches:
+        with store.transaction(snapshot=True) as tx:
+            admitted = admit(tx, domains.find_or_empty(tx, domain).id, batch)
+        pairs = zip(batch, admitted, strict=True)
+        yield [entry._replace(checked=each.checked) for entry, each in pairs if each.checked]
+
+
 class Ingestion:
     """`import_id` stays None if nothing was left to do: a second run changes nothing."""
 
@@ -59,6 +67,8 @@ class Ingestion:
     ) -> None:
         self.import_id: int | None = None
         self.outcomes: Counter[str] = Counter()
+        # Messages taken out of episodes that also had new ones.
+        self.forgotten_messages = 0
         self._store, self._domain, self._name = store, domain, clean(name)[:500]
         self._on_problem = on_problem
         self._chunk_tokens: int | None = None
@@ -83,11 +93,17 @@ class Ingestion:
                 domain = domains.ensure(tx, self._domain)
                 self._chunk_tokens = domain.settings.chunk_tokens
                 import_id, state = self._open(tx, domain)
-                receipts = episodes.append(tx, domain, drafted, is_bulk=True, import_id=import_id)
+                admitted = admit(tx, domain.id, batch)
+                wanted = [
+                    ready if checked is ready.checked else draft(checked)
+                    for ready, (checked, _) in zip(drafted, admitted, strict=True)
+                    if checked
+                ]
+                receipts = episodes.append(tx, domain, wanted, is_bulk=True, import_id=import_id)
                 is_needed = self._keep(tx, import_id, state)
         except InvalidInput as error:
             if len(batch) == 1:
-                self._on_problem(Problem.of(error, batch[0].source, batch[0].line))
+                self._on_problem(Problem.of(error, *batch[0].place))
             else:
                 half = len(batch) // 2
                 self._write(batch[:half], drafted[:half])
@@ -95,26 +111,20 @@ class Ingestion:
             return
         self.import_id = import_id if is_needed else None
         self.outcomes.update(receipt.outcome for receipt in receipts)
-        queued = [e.checked for e, r in zip(batch, receipts, strict=True) if r.state == "queued"]
+        self.outcomes["forgotten"] += len(batch) - len(wanted)
+        self.forgotten_messages += sum(each.left_out for each in admitted)
+        queued = [e.checked for e, r in zip(wanted, receipts, strict=True) if r.state == "queued"]
         wake_for(self._store, queued)
 
     def _open(self, tx: Transaction, domain: Domain) -> tuple[int, str]:
         if self.import_id is None:
-            row = {"domain_id": domain.id, "name": self._name}
-            return tx.insert("imports", [row], "RETURNING id")[0].id, "active"
-        query = "SELECT state FROM epigraph.imports WHERE id = %(id)s FOR SHARE"
-        state = tx.value(query, id=self.import_id)
-        if state in ("cancelled", None):
+            return imports.create(tx, domain.id, self._name), "active"
+        found = imports.find(tx, domain.id, self.import_id, "FOR SHARE")
+        if found is None or found.state == "cancelled":
             raise Conflict(f"import {self.import_id} was cancelled, so the rest is not read")
-        return self.import_id, state
+        return found.id, found.state
 
     def _keep(self, tx: Transaction, import_id: int, state: str) -> bool:
-        members = "FROM epigraph.import_episodes WHERE import_id = %(id)s"
         if state == "paused":
-            queued = f"""SELECT episode_id FROM epigraph.ledger
-                WHERE state = 'queued' AND episode_id IN (SELECT episode_id {members})"""
-            ledger.halt(tx, tx.column(queued, id=import_id), "paused")
-        return self.import_id is not None or not tx.run(
-            f"DELETE FROM epigraph.imports WHERE id = %(id)s AND NOT EXISTS (SELECT {members})",
-            id=import_id,
-        )
+            ledger.halt(tx, imports.episodes_in(tx, import_id, ["queued"]), "paused")
+        return self.import_id is not None or not imports.delete_if_empty(tx, import_id)

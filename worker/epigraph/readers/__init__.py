@@ -2,7 +2,7 @@
 
 from epigraph.readers.archives import Archive
 from epigraph.readers.options import FORMAT_NAMES, ReadOptions
-from epigraph.readers.results import Problem, Record
+from epigraph.readers.results import Omission, Problem, Record
 from epigraph.readers.walk import read
 
-__all__ = ["FORMAT_NAMES", "Archive", "Problem", "ReadOptions", "Record", "read"]
+__all__ = ["FORMAT_NAMES", "Archive", "Omission", "Problem", "ReadOptions", "Record", "read"]

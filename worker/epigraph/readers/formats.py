@@ -1,13 +1,16 @@
 """The formats that can be read. To add one, add its row here and its name in options.py."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from epigraph.readers import json_episodes, notes
 from epigraph.readers.chat import slack, whatsapp
+from epigraph.readers.chat.chatgpt import CHATGPT
+from epigraph.readers.chat.claude import CLAUDE
+from epigraph.readers.contacts import vcards
 from epigraph.readers.mail import mailboxes
 from epigraph.readers.options import ReadOptions
-from epigraph.readers.results import Problem, Record
+from epigraph.readers.results import Results
 from epigraph.readers.source import Folder, Source
 from epigraph.readers.tables import episodes as table_episodes
 
@@ -17,7 +20,7 @@ class FolderReader:
     """Reads a folder whose files make sense only together."""
 
     recognises: Callable[[Folder], bool]
-    read: Callable[[Folder, ReadOptions], Iterator[Record | Problem]]
+    read: Callable[[Folder, ReadOptions], Results]
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Format:
 
     name: str
     recognises: Callable[[Source, ReadOptions], bool]
-    read: Callable[[Source, ReadOptions], Iterator[Record | Problem]]
+    read: Callable[[Source, ReadOptions], Results]
     folder: FolderReader | None = None
 
 
@@ -40,6 +43,16 @@ FORMATS = (
         slack.read_day_file,
         FolderReader(slack.is_export, slack.read_export),
     ),
+    *(
+        Format(
+            each.name,
+            each.is_conversations,
+            each.read_conversations,
+            FolderReader(each.is_export, each.read_export),
+        )
+        for each in (CHATGPT, CLAUDE)
+    ),
+    Format("vcard", vcards.is_vcard, vcards.read_vcards),
     Format("jsonl", json_episodes.is_jsonl, json_episodes.read_jsonl),
     Format("json", json_episodes.is_json, json_episodes.read_json),
     Format("mbox", mailboxes.is_mbox, mailboxes.read_mbox),

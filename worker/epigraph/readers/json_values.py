@@ -9,7 +9,7 @@ from typing import Any
 from epigraph.errors import InvalidInput
 from epigraph.model.payload import MAX_DEPTH, MAX_EPISODE_BYTES
 from epigraph.readers.results import Problem
-from epigraph.readers.source import TOO_LARGE, Source
+from epigraph.readers.source import READ_ERRORS, TOO_LARGE, Source, failure
 from epigraph.readers.text import has_bad_bytes, refuse_bad_bytes
 
 # Not strict, so that a raw tab or NUL in a string gets through.
@@ -52,9 +52,9 @@ def values_by_line(source: Source) -> Iterator[Value | Problem]:
             yield parse(text, source.name, number)
 
 
-def values(source: Source) -> Iterator[Value | Problem]:
+def values(source: Source, limit: int = MAX_EPISODE_BYTES) -> Iterator[Value | Problem]:
     """Each top-level value; of an array, each element."""
-    scanner = _Scanner(source)
+    scanner = _Scanner(source, limit)
     arrays = 0
     in_array = False
     while character := scanner.next_character():
@@ -73,6 +73,18 @@ def values(source: Source) -> Iterator[Value | Problem]:
             return
     if in_array:
         yield Problem(source.name, scanner.line, None, "the file ends before its array is closed")
+
+
+def objects(source: Source, limit: int = MAX_EPISODE_BYTES) -> Iterator[Value | Problem]:
+    """Like `values`, for a file that must hold only objects. It raises none of the READ_ERRORS."""
+    try:
+        for item in values(source, limit):
+            if isinstance(item, Value) and not isinstance(item.value, dict):
+                yield Problem(source.name, item.line, None, "must be a JSON object")
+            else:
+                yield item
+    except READ_ERRORS as error:
+        yield failure(source.name, error)
 
 
 def members(source: Source, limit: int) -> Iterator[tuple[str, Value | None]]:

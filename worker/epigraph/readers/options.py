@@ -13,7 +13,7 @@ from epigraph.readers.columns import FIELDS
 
 FORMAT_NAMES = (
     *("slack", "jsonl", "json", "mbox", "eml", "whatsapp", "csv", "text", "tsv", "markdown"),
-    *("epigraph", "memory-graph"),
+    *("chatgpt", "claude", "vcard", "epigraph", "memory-graph"),
 )
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 

@@ -17,16 +17,34 @@ from epigraph.readers.results import Problem
 NUMERIC_DATE = r"\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4}\.?"
 # As they stand after dots and spaces are taken out.
 _BEFORE_NOON = "am vorm fm ap de dop öö sa πμ ص 上午 早上 凌晨 清晨 午前 오전 पूर्वाह्न pg"
-_AFTER_NOON = "pm nachm em ip du odp ös ch μμ م 下午 晚上 傍晚 中午 午後 오후 अपराह्न ptg"
-_HALF_DAYS = {
-    **dict.fromkeys(f"{_BEFORE_NOON} morgens vormittags".split(), 0),
-    **dict.fromkeys(f"{_AFTER_NOON} mittags nachmittags abends".split(), 12),
+_AFTER_NOON = "pm nachm em ip du odp ös ch μμ م 下午 晚上 傍晚 午後 오후 अपराह्न ptg"
+_MORNING = (
+    "morgens vormittags inthemorning damanhã damadrugada delamañana delamadrugada dumatin "
+    "dimattina утра सुबह pagi sáng"
+)
+_EVENING = (
+    "mittags nachmittags abends intheafternoon intheevening datarde delatarde dusoir "
+    "del'après-midi delpomeriggio disera дня вечера शाम sore chiều tối"
+)
+_NIGHT = "nachts night midnight danoite meia-noite delanoche dinotte ночи रात malam đêm"
+_MIDDAY = "noon meio-dia delmediodía midi दोपहर siang trưa 中午"
+# By the word for a part of the day, the first of the twelve hours that it can mean.
+_FIRST_HOURS = {
+    word: hour
+    for words, hour in (
+        (f"{_BEFORE_NOON} {_MORNING}", 0),
+        (_MIDDAY, 7),
+        (f"{_AFTER_NOON} {_EVENING}", 12),
+        (_NIGHT, 18),
+    )
+    for word in words.split()
 }
 _ZONES = {"UTC": 0, "GMT": 0, "UT": 0, "Z": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 _ZONES |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 
 _STARTS_WITH_DATE = re.compile(rf"(?:[^\W\d]{{2,9}}\.?,? )?({NUMERIC_DATE})(?![\d:])[ ,T]*(.*)")
-_CLOCK = re.compile(r"(\D*?)(\d{1,2})[:.h](\d\d)(?:[:.](\d\d))?(\D*)")
+_CLOCK = re.compile(r"(\D*?)(\d{1,2})(?:[:.]| ?h ?)(\d\d)(?:(?:[:.]| min )(\d\d)(?: s)?)?(\D*)")
+_NOT_PART_OF_DAY = re.compile(r"[. ,]|\b(?:at|um|à|às|kl|klo|uhr|h|hs|น|ч)\b")
 _YEAR_FIRST = re.compile(r"\d{4}\D")
 _YEAR_LAST = re.compile(r"\d{4}\.?$")
 _COARSE = re.compile(r"\d{4}(?:-\d\d?)?")
@@ -218,13 +236,11 @@ def _readings(text: str) -> dict[str, date]:
 
 def _time_of_day(text: str) -> time:
     if match := _CLOCK.fullmatch(text):
-        word = re.sub(r"[. ,]|\b(?:at|um|à|kl|klo|uhr|h)\b", "", f"{match[1]} {match[5]}".lower())
+        word = _NOT_PART_OF_DAY.sub("", f"{match[1]} {match[5]}".lower().replace("’", "'"))
         hour = int(match[2])
-        if word in _HALF_DAYS and hour <= 12:
-            hour = hour % 12 + _HALF_DAYS[word]
-        elif word == "nachts" and hour <= 12:  # German for the hours on both sides of midnight.
-            hour = hour + 12 if 6 < hour < 12 else hour % 12
-        if not word or word in _HALF_DAYS or word == "nachts":
+        if word in _FIRST_HOURS and hour <= 12:
+            hour = (_FIRST_HOURS[word] + (hour - _FIRST_HOURS[word]) % 12) % 24
+        if not word or word in _FIRST_HOURS:
             return time(hour, int(match[3]), int(match[4] or 0))
     moment = _in_words(f"4 March 2024 {text}")
     if not isinstance(moment, datetime):

@@ -14,7 +14,7 @@ from epigraph.readers.archives import ARCHIVE_FORMATS, Archive, archive_at
 from epigraph.readers.formats import BY_NAME, FORMATS, TEXT
 from epigraph.readers.options import ReadOptions
 from epigraph.readers.pipes import Replay
-from epigraph.readers.results import Problem, Record
+from epigraph.readers.results import Omission, Problem, Record, Results
 from epigraph.readers.source import READ_ERRORS, Folder, Source, failure
 from epigraph.readers.zips import is_office_document, is_zip, open_zip
 
@@ -30,12 +30,14 @@ def read(
     options: ReadOptions,
     on_skip: Callable[[str], object] = lambda name: None,
     on_archive: Callable[[Archive], object] = _refuse,
+    on_omit: Callable[[Omission], object] = lambda omission: None,
 ) -> Iterator[Record | Problem]:
     """The episodes in a file, folder, zip or pipe, or in standard input if `path` is `-`.
 
     Bad input is yielded as a Problem and never raised. `on_skip` is told the name of each empty
     file, and of each file in a folder or zip that is in no known format, such as a photo.
     `on_archive` is handed each export or memory-graph store, which is open only during the call.
+    `on_omit` is told of all that is left out on purpose, those files included.
     """
     name = "<stdin>" if path == "-" else path
     with ExitStack() as stack:
@@ -43,8 +45,14 @@ def read(
             entry = _entry_at(path, name, options.encoding, stack)
         except READ_ERRORS as error:
             yield failure(name, error)
-        else:
-            yield from _Walk(options, on_skip, on_archive).read(entry, depth=0, in_zip=False)
+            return
+        for item in _Walk(options, on_archive).read(entry, depth=0, in_zip=False):
+            if not isinstance(item, Omission):
+                yield item
+            elif item.count:
+                on_omit(item)
+                if item.name:
+                    on_skip(item.name)
 
 
 def _entry_at(path: str, name: str, encoding: str | None, stack: ExitStack) -> Source | Folder:
@@ -84,10 +92,9 @@ def _entries_on_disk(folder: Path, encoding: str | None) -> dict[str, Source | F
 @dataclass(frozen=True)
 class _Walk:
     options: ReadOptions
-    on_skip: Callable[[str], object]
     on_archive: Callable[[Archive], object]
 
-    def read(self, entry: Source | Folder, depth: int, in_zip: bool) -> Iterator[Record | Problem]:
+    def read(self, entry: Source | Folder, depth: int, in_zip: bool) -> Results:
         try:
             if archive := archive_at(entry, self.options.format):
                 self.on_archive(archive)
@@ -100,7 +107,7 @@ class _Walk:
         except READ_ERRORS as error:
             yield failure(entry.name, error)
 
-    def _folder(self, folder: Folder, depth: int, in_zip: bool) -> Iterator[Record | Problem]:
+    def _folder(self, folder: Folder, depth: int, in_zip: bool) -> Results:
         if depth > MAX_FOLDER_DEPTH:
             raise InvalidInput(f"is more than {MAX_FOLDER_DEPTH} folders deep")
         for each in FORMATS:
@@ -111,23 +118,23 @@ class _Walk:
         for entry in folder.entries.values():
             yield from self.read(entry, depth + 1, in_zip)
 
-    def _zip(self, source: Source, depth: int, in_zip: bool) -> Iterator[Record | Problem]:
+    def _zip(self, source: Source, depth: int, in_zip: bool) -> Results:
         if in_zip and source.suffix == ".zip":
             raise InvalidInput("is a zip inside a zip: unpack the outer one and ingest the folder")
         if in_zip:
-            self.on_skip(source.name)
+            yield Omission("files", name=source.name)
             return
         with open_zip(source) as folder:
             if not is_office_document(folder):
                 yield from self._folder(folder, depth, in_zip=True)
             elif depth:
-                self.on_skip(source.name)
+                yield Omission("files", name=source.name)
             else:
                 raise InvalidInput("is a workbook or a document: save it as CSV or as text")
 
-    def _file(self, source: Source, named: bool) -> Iterator[Record | Problem]:
+    def _file(self, source: Source, named: bool) -> Results:
         if source.is_empty:
-            self.on_skip(source.name)
+            yield Omission("files", name=source.name)
             return
         if self.options.format in ARCHIVE_FORMATS:
             raise InvalidInput(f"is not in the format {self.options.format}")
@@ -136,6 +143,6 @@ class _Walk:
         else:
             found = next((each for each in FORMATS if each.recognises(source, self.options)), TEXT)
             if found is TEXT and not named and not TEXT.recognises(source, self.options):
-                self.on_skip(source.name)
+                yield Omission("files", name=source.name)
                 return
         yield from found.read(source, self.options)

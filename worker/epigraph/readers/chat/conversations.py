@@ -10,9 +10,10 @@ from datetime import date, datetime, timedelta
 from typing import Any
 
 from epigraph.model.dates import parse_instant
+from epigraph.model.text import fold
 from epigraph.readers.keys import key_of, short_hash
 from epigraph.readers.people import Person
-from epigraph.readers.results import Record, without_blanks
+from epigraph.readers.results import Omission, Problem, Record, Results, without_blanks
 from epigraph.readers.times import iso
 
 GAP = timedelta(hours=1)
@@ -38,6 +39,8 @@ class Said:
     tags: list[str] = field(default_factory=list)
     # It began a thread and is told there. It still counts here, or later cuts would shift.
     moved: bool = False
+    # "user" or "assistant" in a chat with an assistant; "notice" for words that are not a member's.
+    role: str = ""
 
 
 def fingerprint(messages: Iterable[Said]) -> str:
@@ -50,7 +53,7 @@ def fingerprint(messages: Iterable[Said]) -> str:
     return key_of(first.key, first.speaker, first.to, other)[:12]
 
 
-def episodes(chat: str, messages: Iterable[Said], channel: str) -> Iterator[Record]:
+def episodes(chat: str, messages: Iterable[Said | Problem | Omission], channel: str) -> Results:
     """`messages` come a conversation at a time. `channel` is for those that have none.
 
     An episode's id is `chat` and a hash of its first message. Each cut depends only on what came
@@ -59,6 +62,9 @@ def episodes(chat: str, messages: Iterable[Said], channel: str) -> Iterator[Reco
     repeats: Counter[str] = Counter()
     moment = None
     for group in _groups(messages):
+        if not isinstance(group, list):
+            yield group
+            continue
         first = group[0]
         if first.at != moment:
             repeats.clear()
@@ -68,11 +74,18 @@ def episodes(chat: str, messages: Iterable[Said], channel: str) -> Iterator[Reco
         yield Record(first.source, first.line, _episode(f"{chat}:{name}", group, channel))
 
 
-def _groups(messages: Iterable[Said]) -> Iterator[list[Said]]:
+def _groups(
+    messages: Iterable[Said | Problem | Omission],
+) -> Iterator[list[Said] | Problem | Omission]:
     group: list[Said] = []
     characters = 0
     for message in messages:
+        if not isinstance(message, Said):
+            yield message
+            continue
         is_full = len(group) >= MAX_MESSAGES or characters + len(message.text) > MAX_CHARACTERS
+        if group and (group[-1].role, message.role) == ("user", "assistant"):
+            is_full = False  # An answer stays with its question.
         if group and (is_full or _is_break(group[-1], message)):
             yield from _without_moved(group)
             group, characters = [], 0
@@ -106,7 +119,11 @@ def _episode(episode_id: str, group: list[Said], channel: str) -> dict[str, Any]
         tags=list(dict.fromkeys(tag for message in group for tag in message.tags)),
         messages=[
             without_blanks(
-                speaker=each.speaker, to=each.to, text=each.text, at=each.at and iso(each.at)
+                role=each.role,
+                speaker=each.speaker,
+                to=each.to,
+                text=each.text,
+                at=each.at and iso(each.at),
             )
             for each in group
         ],
@@ -119,12 +136,17 @@ class Sorter:
     def __init__(self, scratch: sqlite3.Connection) -> None:
         self._scratch = scratch
         self._time = 0.0
+        # By folded name, the time and spelling of each channel's earliest message.
+        self._channels: dict[str, tuple[float, str]] = {}
         scratch.execute("CREATE TABLE said (conversation BLOB, time REAL, message BLOB)")
 
     def add(self, message: Said) -> None:
         if message.at:  # One with no time stays behind the one before it.
             self._time = parse_instant(message.at).timestamp()
-        conversation = ascii((message.channel, message.thread))
+        channel = fold(message.channel)
+        if channel not in self._channels or self._time < self._channels[channel][0]:
+            self._channels[channel] = (self._time, message.channel)
+        conversation = ascii((channel, message.thread))
         row = (conversation, self._time, pickle.dumps(message))
         self._scratch.execute("INSERT INTO said VALUES (?, ?, ?)", row)
 
@@ -135,7 +157,10 @@ class Sorter:
         return self._select("SELECT message FROM said ORDER BY conversation, time, rowid")
 
     def _select(self, query: str) -> Iterator[Said]:
-        return (pickle.loads(message) for (message,) in self._scratch.execute(query))
+        for (pickled,) in self._scratch.execute(query):
+            message = pickle.loads(pickled)
+            message.channel = self._channels[fold(message.channel)][1]
+            yield message
 
 
 @contextmanager

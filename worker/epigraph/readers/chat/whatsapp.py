@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from epigraph.errors import InvalidInput
 from epigraph.model.payload import MAX_EPISODE_BYTES
@@ -10,7 +11,7 @@ from epigraph.readers.chat.conversations import Said, episodes, fingerprint
 from epigraph.readers.keys import key_of, wall_clock
 from epigraph.readers.options import ReadOptions
 from epigraph.readers.people import person
-from epigraph.readers.results import Problem, Record
+from epigraph.readers.results import Omission, Problem, Results
 from epigraph.readers.source import TOO_LARGE, Source
 from epigraph.readers.text import refuse_bad_bytes
 from epigraph.readers.times import NUMERIC_DATE, Calendar
@@ -20,9 +21,18 @@ _INVISIBLE = re.compile("[\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufe
 _APP_MARK = "\u200e"
 
 _DATE = rf"(?P<date>{NUMERIC_DATE}|\d{{4}}[年년]\s?\d\d?[月월]\s?\d\d?[日일])"
-_WORDS = r"[^\d\[\]:–-]{0,14}?"
-_TIME = rf"(?P<time>{_WORDS}\d\d?[:.]\d\d(?:[:.]\d\d)?{_WORDS})"
-_STAMPS = (rf"{_DATE}[,،]?\s{_TIME}", rf"{_TIME},?\s{_DATE}")
+# Bulgarian, Russian, Ukrainian and others write a letter for "year" after the date.
+_YEAR_WORD = r"(?:\s?(?:г|р|ж|год|gada|m|r)\.)?"
+_WORDS = r"(?:[^\d\[\]:–-]|(?<=\w)-(?=[^\W\d])){0,20}?"
+_CLOCK = r"\d\d?(?:[:.]\d\d(?:[:.]\d\d)?|\s?h\s?\d\d(?:\smin\s\d\d\ss)?)"
+_TIME = rf"(?P<time>{_WORDS}{_CLOCK}{_WORDS})"
+_STAMPS = (rf"{_DATE}{_YEAR_WORD}[,،]?\s{_TIME}", rf"{_TIME},?\s{_DATE}{_YEAR_WORD}")
+# A line of a chat whose stamp is in a form that is not known here.
+_UNKNOWN_STAMP = re.compile(
+    rf"\[?\D{{0,4}}{NUMERIC_DATE}[^\]\n]{{0,30}}?\d[^\]\n]{{0,30}}?(?:\]| -) .+?: "
+)
+# WhatsApp began in 2009, which is 2552 in Thailand. No chat has these years by another calendar.
+_THAI_YEAR = re.compile(r"(?<=/)(?:5[2-9]|[6-8]\d)$")
 # A file keeps to one of these, so a chat that was pasted into a message in another stays text.
 _STYLES = tuple(
     re.compile(style.format(stamp))
@@ -39,7 +49,10 @@ _CHAT_NAME = re.compile(
 _PLACEHOLDER = re.compile(
     r"<(?:[^<>/=]+ [^<>/=]+|[^<>\x00-\x7f]+)>|\S+-WA\d+\.\w+ \([^()]+\)|null"
     r"|(?:image|video|audio|sticker|GIF|document|Contact card) omitted"
-    r"|(?:This message was deleted|You deleted this message|Missed (?:voice|video) call"
+    r"|Missed (?:voice|video) call\.?"
+)
+_DELETED = re.compile(
+    r"(?:This message was deleted|You deleted this message"
     r"|Diese Nachricht wurde gelöscht|Du hast diese Nachricht gelöscht|Se eliminó este mensaje"
     r"|Eliminaste este mensaje|Ce message a été supprimé|Vous avez supprimé ce message"
     r"|Mensagem apagada|Questo messaggio è stato eliminato|Dit bericht is verwijderd)\.?"
@@ -68,33 +81,47 @@ class _Entry:
 def is_whatsapp(source: Source, options: ReadOptions) -> bool:
     lines = [_visible(line) for line in source.head.split("\n") if line.strip()]
     style = next(filter(None, map(_style_of, lines[: _TITLE_LINES + 1])), None)
-    if style is None or source.suffix in (".md", ".markdown", ".log"):
+    if source.suffix in (".md", ".markdown", ".log"):
         return False
+    if style is None:
+        # It is refused with its cause, and does not become one undated note.
+        is_named = (
+            source.suffix == ".txt" and _chat_name(source) and re.search(r"\d", source.head[:40])
+        )
+        unknown = sum(bool(_UNKNOWN_STAMP.match(line[:300])) for line in lines[:10])
+        return bool(is_named) or (unknown > max(len(lines[:10]) // 2, 1) and _is_plain(source))
     stamped = [line[match.end() :] for line in lines if (match := style.match(line))]
     spoken = sum(bool(_speaker_in(line)) for line in stamped)
     # A diary has stamped lines too, and they would be dropped as the app's own.
     return spoken * 2 >= len(stamped) or bool(_chat_name(source)) or "end-to-end" in stamped[0]
 
 
-def read_whatsapp(source: Source, options: ReadOptions) -> Iterator[Record | Problem]:
+def _is_plain(source: Source) -> bool:
+    """A table's rows can start with a date too, but its first line is a header."""
+    return source.suffix in (".txt", "") and bool(re.search(r"\d", source.head[:8]))
+
+
+def read_whatsapp(source: Source, options: ReadOptions) -> Results:
     def stamps() -> Iterator[tuple[int, str]]:
         return ((entry.line, entry.stamp) for entry in _entries(source))
 
-    if next(stamps(), None) is None:
-        raise InvalidInput("has no line like `04/03/2024, 10:00 - Dana: text`")
+    first_line, _ = next(stamps(), (0, ""))
+    if not first_line:
+        raise InvalidInput(
+            "has no line like `04/03/2024, 10:00 - Dana: text`: the date and time in "
+            f"{source.head[:40].partition(chr(10))[0]!r} cannot be read. Export the chat with "
+            "the phone in another language, or pass --format text to keep it as one note"
+        )
     calendar = Calendar(options, lambda: (stamp for _, stamp in stamps()), in_sequence=True)
     if ambiguity := calendar.ambiguity(source.name, stamps()):
         yield ambiguity
         return
-    name = _chat_name(source) or fingerprint(_messages(source, calendar, []))
-    problems: list[Problem] = []
-    messages = _messages(source, calendar, problems)
+    above = islice(source.lines(), first_line - 1)
+    yield Omission("lines_above_chat", sum(bool(line and line.strip()) for line in above))
+    spoken = (each for each in _messages(source, calendar) if isinstance(each, Said))
+    name = _chat_name(source) or fingerprint(spoken)
     channel = options.channel or f"whatsapp:{name}"
-    for record in episodes(f"whatsapp:{key_of(name)[:12]}", messages, channel):
-        yield from problems
-        problems.clear()
-        yield record
-    yield from problems
+    yield from episodes(f"whatsapp:{key_of(name)[:12]}", _messages(source, calendar), channel)
 
 
 def _chat_name(source: Source) -> str | None:
@@ -123,7 +150,10 @@ def _entries(source: Source) -> Iterator[_Entry]:
         if style and (match := style.match(visible)):
             if entry:
                 yield entry
-            stamp = f"{match['date']} {match['time']}"
+            day = match["date"]
+            if not re.match(r"\d{4}", day):
+                day = _THAI_YEAR.sub(r"25\g<0>", day)
+            stamp = f"{day} {match['time']}"
             entry = _Entry(number, stamp, [], visible[0] == "[", (line or "")[0] == _APP_MARK)
             line = _after(line or "", match.end())
         if entry:
@@ -152,17 +182,20 @@ def _speaker_in(line: str) -> re.Match[str] | None:
     return match
 
 
-def _messages(source: Source, calendar: Calendar, problems: list[Problem]) -> Iterator[Said]:
+def _messages(source: Source, calendar: Calendar) -> Iterator[Said | Problem | Omission]:
     names = set(_YOU)
     for entry in _entries(source):
         try:
-            message = _message(source, entry, calendar)
+            for item in _message(source, entry, calendar):
+                if isinstance(item, Omission):
+                    yield item
+                elif _is_sentence(name := item.speaker.get("name", ""), names):
+                    yield Omission("notices")
+                else:
+                    names.add(item.speaker.get("phone", name))
+                    yield item
         except InvalidInput as error:
-            problems.append(Problem.of(error, source.name, entry.line))
-            continue
-        if message and not _is_sentence(name := message.speaker.get("name", ""), names):
-            names.add(message.speaker.get("phone", name))
-            yield message
+            yield Problem.of(error, source.name, entry.line)
 
 
 def _is_sentence(name: str, names: set[str]) -> bool:
@@ -174,31 +207,42 @@ def _is_sentence(name: str, names: set[str]) -> bool:
     )
 
 
-def _message(source: Source, entry: _Entry, calendar: Calendar) -> Said | None:
+def _message(source: Source, entry: _Entry, calendar: Calendar) -> Iterator[Said | Omission]:
     if entry.length > MAX_EPISODE_BYTES:
         raise InvalidInput(f"the message {TOO_LARGE}")
     match = _speaker_in(entry.lines[0])
     if match is None:
-        return None
-    written = refuse_bad_bytes("\n".join(entry.lines))[match.end() :]
-    text = _own_words(written, entry)
+        yield Omission("notices")
+        return
+    text, omitted = _own_words(refuse_bad_bytes("\n".join(entry.lines))[match.end() :], entry)
+    if omitted or not text:
+        yield Omission(omitted or "empty")
     if not text:
-        return None
+        return
     # A tilde marks a name that its owner chose, where the address book had none.
     speaker = person(_visible(match[1]).strip().removeprefix("~"))
     at = calendar.read(entry.stamp, "at")
-    return Said(source.name, entry.line, key_of(wall_clock(at), text), at, speaker, text)
+    if at.year < 1900:
+        raise InvalidInput(f"the year of {entry.stamp!r} is not in the Gregorian calendar", "at")
+    yield Said(source.name, entry.line, key_of(wall_clock(at), text), at, speaker, text)
 
 
-def _own_words(text: str, entry: _Entry) -> str:
+def _own_words(text: str, entry: _Entry) -> tuple[str, str]:
+    """The words that the speaker typed, and the reason for leaving out the app's, if it has any."""
+    omitted = ""
     if entry.is_ios:
         # iOS puts a mark before all that it writes itself, in whatever language.
         if text.startswith(_APP_MARK):
-            return ""
+            is_deleted = _DELETED.fullmatch(_visible(text).strip())
+            return (
+                "",
+                "deleted" if is_deleted else "attachments" if entry.has_attachment else "notices",
+            )
         before, mark, after = text.rstrip().rpartition(f" {_APP_MARK}")
         if mark and (entry.has_attachment or re.fullmatch(r"<[^<>]+>", after)):
-            text = before
-    lines = (line.rstrip() for line in _visible(text).strip().split("\n"))
-    first, rest = next(lines), "\n".join(lines)
-    text = rest if _PLACEHOLDER.fullmatch(first[:300].strip()) else f"{first}\n{rest}"
-    return _EDITED.sub("", text.strip()).strip()
+            text, omitted = before, "attachments" if entry.has_attachment else ""
+    lines = [line.rstrip() for line in _visible(text).strip().split("\n")]
+    for pattern, reason in ((_PLACEHOLDER, "attachments"), (_DELETED, "deleted")):
+        if pattern.fullmatch(lines[0][:300].strip()):
+            lines[0], omitted = "", reason
+    return _EDITED.sub("", "\n".join(lines).strip()).strip(), omitted

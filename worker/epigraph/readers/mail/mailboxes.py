@@ -3,17 +3,13 @@
 import codecs
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from epigraph.errors import InvalidInput
-from epigraph.readers.mail.message import Threads, episode_of
+from epigraph.readers.mail.message import RawMail, Threads, results_of
 from epigraph.readers.options import ReadOptions
-from epigraph.readers.results import Problem, Record
+from epigraph.readers.results import Problem, Results
 from epigraph.readers.source import Source
 from epigraph.readers.text import BLOCK_BYTES, has_bad_bytes
-
-# Beyond this a mail is attachments, which are not read. Its text comes before them.
-MAX_MAIL_BYTES = 20 << 20
 
 _SEPARATOR = re.compile(
     rb"From (?:[^\r\n]{0,300}? (?P<date>[A-Z][a-z]{2},? [^\r\n]{5,15} \d\d?:\d\d[^\r\n]{0,40})"
@@ -23,17 +19,6 @@ _HEADER = re.compile(r"([A-Za-z][!-9;-~]*):")
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
 _TRANSPORT = {"message-id", "received", "mime-version", "return-path", "delivered-to"}
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
-
-
-@dataclass(slots=True)
-class _Mail:
-    line: int
-    delivered: str = ""
-    content: bytearray = field(default_factory=bytearray)
-
-    def add(self, line: bytes) -> None:
-        if len(self.content) <= MAX_MAIL_BYTES and (self.content or line.strip()):
-            self.content += line
 
 
 def is_mbox(source: Source, options: ReadOptions) -> bool:
@@ -52,37 +37,33 @@ def is_eml(source: Source, options: ReadOptions) -> bool:
     return (is_mail and all(headers[:-1]) and bool(headers[0])) or source.suffix == ".eml"
 
 
-def read_mbox(source: Source, options: ReadOptions) -> Iterator[Record | Problem]:
+def read_mbox(source: Source, options: ReadOptions) -> Results:
     threads = Threads()
     for mail in _mails(source):
         if b">From " in mail.content:
             mail.content[:] = _ESCAPED_FROM.sub(rb"\1", mail.content)
-        yield _record(source, mail, threads, options)
+        yield from _results(source, mail, threads, options)
 
 
-def read_eml(source: Source, options: ReadOptions) -> Iterator[Record | Problem]:
-    mail = _Mail(1)
+def read_eml(source: Source, options: ReadOptions) -> Results:
+    mail = RawMail(1)
     for line in _lines(source):
         mail.add(line)
-    yield _record(source, mail, Threads(), options)
+    yield from _results(source, mail, Threads(), options)
 
 
-def _record(
-    source: Source, mail: _Mail, threads: Threads, options: ReadOptions
-) -> Record | Problem:
-    is_cut = len(mail.content) > MAX_MAIL_BYTES
+def _results(source: Source, mail: RawMail, threads: Threads, options: ReadOptions) -> Results:
     try:
-        episode = episode_of(mail.content, mail.delivered, is_cut, threads, options)
+        yield from results_of(source.name, mail, threads, options)
     except InvalidInput as error:
-        return Problem.of(error, source.name, mail.line)
+        yield Problem.of(error, source.name, mail.line)
     except RecursionError:
-        return Problem(source.name, mail.line, None, "the mail's parts are nested too deeply")
-    return Record(source.name, mail.line, episode)
+        yield Problem(source.name, mail.line, None, "the mail's parts are nested too deeply")
 
 
-def _mails(source: Source) -> Iterator[_Mail]:
+def _mails(source: Source) -> Iterator[RawMail]:
     """Not every program escapes `From ` in a body, so a separator must be followed by a header."""
-    mail = _Mail(1)
+    mail = RawMail(1)
     separator = None
     number = 0
     is_line_start = True
@@ -91,7 +72,7 @@ def _mails(source: Source) -> Iterator[_Mail]:
         if separator and _HEADER.match(line[:200].decode("latin-1")):
             if mail.content:
                 yield mail
-            mail = _Mail(number - 1, (separator["date"] or b"").decode("latin-1"))
+            mail = RawMail(number - 1, (separator["date"] or b"").decode("latin-1"))
         elif separator:
             mail.add(separator[0])
         separator = is_line_start and line[:5] == b"From " and _SEPARATOR.fullmatch(line)

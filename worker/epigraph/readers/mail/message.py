@@ -1,52 +1,40 @@
 """One mail as an episode: a message whose speaker is the sender."""
 
-import base64
-import binascii
 import re
 from collections import OrderedDict
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import UTC
 from email.message import Message
 from email.parser import BytesFeedParser
 from email.utils import parsedate_to_datetime
-from io import BytesIO
-from itertools import groupby
 from typing import Any
 
 from epigraph.errors import InvalidInput
 from epigraph.model.dates import parse_instant
-from epigraph.model.fields import MAX_NAME_LENGTH
 from epigraph.readers.keys import short_hash
+from epigraph.readers.mail.boilerplate import split_boilerplate
+from epigraph.readers.mail.charsets import decode_text, decode_words
+from epigraph.readers.mail.discarded import discarded_as
+from epigraph.readers.mail.headers import Headers
 from epigraph.readers.mail.html_text import text_of_html
 from epigraph.readers.mail.quotes import split_quoted
+from epigraph.readers.mail.senders import sender_and_recipients
 from epigraph.readers.options import ReadOptions
-from epigraph.readers.people import Person, addressee, addresses
-from epigraph.readers.results import without_blanks
+from epigraph.readers.people import Person
+from epigraph.readers.results import Omission, Record, Results, without_blanks
 from epigraph.readers.source import TOO_LARGE
-from epigraph.readers.text import BLOCK_BYTES, decode, has_bad_bytes, refuse_bad_bytes
+from epigraph.readers.text import BLOCK_BYTES
 from epigraph.readers.times import Calendar, iso
 
 REMEMBERED_MAILS = 20_000
+# Beyond this a mail is attachments, which are not read. Its text comes before them.
+MAX_MAIL_BYTES = 20 << 20
 
 _MAX_PARSED_HEADER = 2000
-_MESSAGE_ID = re.compile(r"<([^<>\s]+)>")
-_ENCODED_WORD = re.compile(r"=\?([\w.:-]+)(?:\*[\w-]*)?\?([bq])\?([!->@-~ ]*)\?=", re.I | re.A)
 _NUMERIC_ZONE = re.compile(r"\d:\d\d [+-]\d{4}(?: \(.*\))?$")
 _REPLY = re.compile(r"(?:\[[^\]]*\] *)?(?:re|aw|sv|antw|res|odp|r) ?:", re.IGNORECASE)
 _FORWARD = re.compile(r"(?:\[[^\]]*\] *)?(?:fwd?|wg|tr|rv|enc|doorst|vb|i) ?:", re.IGNORECASE)
-# Python has codecs of these names, but they are no charsets, and some take very long.
-_NO_CHARSET = re.compile("punycode|idna|escape")
-# Mail programs name a charset and then write its larger successor.
-_SUCCESSORS = {
-    "iso-8859-1": "cp1252",
-    "gb2312": "gb18030",
-    "gbk": "gb18030",
-    "ks_c_5601-1987": "cp949",
-    "euc-kr": "cp949",
-    "shift_jis": "cp932",
-    "iso-8859-8-i": "iso-8859-8",
-    "windows-874": "cp874",
-}
 
 
 class _Part(Message):
@@ -71,40 +59,74 @@ class Threads:
         return root
 
 
-def episode_of(
-    content: bytearray, delivered: str, is_cut: bool, threads: Threads, options: ReadOptions
-) -> dict[str, Any]:
-    """`delivered` is the date on the mbox's separator line. Raises InvalidInput."""
-    mail = _parse(content)
-    headers = _Headers(mail, options)
-    if not any(name in mail for name in ("From", "Sender", "Subject", "Date", "Message-ID")):
+@dataclass(slots=True)
+class RawMail:
+    """`delivered` is the date on the mbox's separator line."""
+
+    line: int
+    delivered: str = ""
+    content: bytearray = field(default_factory=bytearray)
+
+    @property
+    def is_cut(self) -> bool:
+        return len(self.content) > MAX_MAIL_BYTES
+
+    def add(self, line: bytes) -> None:
+        if not self.is_cut and (self.content or line.strip()):
+            self.content += line
+
+
+def results_of(source: str, mail: RawMail, threads: Threads, options: ReadOptions) -> Results:
+    """Raises InvalidInput."""
+    parsed = _parse(mail.content)
+    headers = Headers(parsed, options)
+    if not any(name in parsed for name in ("From", "Sender", "Subject", "Date", "Message-ID")):
         raise InvalidInput("is not a mail: it has no From, Date or Subject header")
-    if is_cut:
-        _require_whole_text(mail, options)
-    subject = _decode_words(headers.text("Subject"), options)
+    if reason := discarded_as(headers, source, options):
+        yield Omission(reason)
+        return
+    if mail.is_cut:
+        _require_whole_text(parsed, options)
+    subject = decode_words(headers.text("Subject"), options)
     own_id = next(iter(headers.ids("Message-ID")), "")
     ancestors = headers.ids("References") or headers.ids("In-Reply-To")
-    sender = next(iter(headers.people("From") or headers.people("Sender")), {})
-    recipients = [each for each in headers.people("To", "Cc", "Bcc") if "email" in each]
-    at = _time(headers, delivered, options)
-    body = split_quoted(_body(mail, options))
-    messages = [{**without_blanks(speaker=sender, to=recipients, at=at), "text": body.own}]
+    at = _time(headers, mail.delivered, options)
+    body = split_quoted(_body(parsed, options))
     # What a reply quotes was a mail of its own. What is forwarded may be nowhere else.
     is_reply = ancestors or _REPLY.match(subject) or body.cites_a_writer
-    if body.quoted and (body.is_forward or _FORWARD.match(subject) or not is_reply):
-        messages.append({"text": body.quoted})
+    forwarded = body.quoted if body.is_forward or _FORWARD.match(subject) or not is_reply else ""
+    # Ids are made from the headers as they are written, whoever the author turns out to be.
+    written = headers.people("From", as_written=True) or headers.people("Sender", as_written=True)
+    sender = next(iter(written), {})
+    to = [each for each in headers.people("To", "Cc", "Bcc", as_written=True) if "email" in each]
     # Some senders use one Message-ID for all their mail, so it is not enough alone.
-    identity = (own_id,) if own_id else (recipients, body.own, body.quoted)
-    key = short_hash(*identity, sender.get("email"), headers.text("Date"), subject)
-    return without_blanks(
-        id=f"mail:{key}",
+    identity = (own_id,) if own_id else (to, body.own, body.quoted)
+    episode = without_blanks(
+        id=f"mail:{short_hash(*identity, sender.get('email'), headers.text('Date'), subject)}",
         occurred_at=at,
         channel=options.channel or "email",
         thread=threads.root(own_id, ancestors),
         title=subject[:2000],
         metadata=without_blanks(message_id=own_id),
-        messages=messages,
     )
+    former = {**episode, "messages": _messages(sender, to, at, body.own, forwarded)}
+    sender, to = sender_and_recipients(headers)
+    is_from_list = any(each.get("kind") == "list" for each in to)
+    own, footer = split_boilerplate(body.own, is_from_list)
+    others, their_footer = split_boilerplate(forwarded, is_from_list)
+    episode["messages"] = _messages(sender, to, at, own, others)
+    if notice := f"{footer}\n\n{their_footer}".strip():
+        episode["messages"].append({"role": "notice", "text": notice})
+    yield Omission("quotes", int(body.quoted != forwarded))
+    yield Omission("attachments", sum(map(_is_attachment, parsed.walk())))
+    yield Record(source, mail.line, episode, former if former != episode else None)
+
+
+def _messages(
+    sender: Person, to: list[Person], at: str | None, own: str, forwarded: str
+) -> list[dict[str, Any]]:
+    first = {**without_blanks(speaker=sender, to=to, at=at), "text": own}
+    return [first, {"text": forwarded}] if forwarded else [first]
 
 
 def _parse(content: bytearray) -> Message:
@@ -118,37 +140,7 @@ def _parse(content: bytearray) -> Message:
         raise InvalidInput(f"cannot be read: {error}", "Content-Type") from None
 
 
-class _Headers:
-    def __init__(self, mail: Message, options: ReadOptions) -> None:
-        self._mail = mail
-        self._options = options
-
-    def all(self, name: str) -> list[str]:
-        return [
-            " ".join(_text(value.encode("ascii", "surrogateescape"), "", self._options).split())
-            for key, value in self._mail.raw_items()
-            if key.lower() == name.lower()
-        ]
-
-    def text(self, name: str) -> str:
-        return next(iter(self.all(name)), "")
-
-    def ids(self, name: str) -> list[str]:
-        text = self.text(name)
-        found = _MESSAGE_ID.findall(text) or [word for word in text.split() if "@" in word]
-        return [each[:MAX_NAME_LENGTH] for each in found]
-
-    def people(self, *names: str) -> list[Person]:
-        found: dict[str, Person] = {}
-        for header in (header for name in names for header in self.all(name)):
-            for name, address in addresses(header):
-                each = addressee(_decode_words(name, self._options)[:MAX_NAME_LENGTH], address)
-                if each:
-                    found.setdefault(address.lower(), each)
-        return list(found.values())
-
-
-def _time(headers: _Headers, delivered: str, options: ReadOptions) -> str | None:
+def _time(headers: Headers, delivered: str, options: ReadOptions) -> str | None:
     written = headers.text("Date")
     if _NUMERIC_ZONE.search(written):
         with suppress(ValueError, OverflowError):  # The calendar below says what is wrong.
@@ -166,43 +158,6 @@ def _time(headers: _Headers, delivered: str, options: ReadOptions) -> str | None
     return None
 
 
-def _decode_words(header: str, options: ReadOptions) -> str:
-    """Unlike email.header, this keeps raw UTF-8 beside encoded words, and survives a broken one."""
-    pieces: list[tuple[str | None, bytes]] = []
-    position = 0
-    for word in _ENCODED_WORD.finditer(header):
-        try:
-            data = (
-                base64.b64decode(f"{word[3]}==")
-                if word[2] in "bB"
-                else binascii.a2b_qp(word[3], header=True)
-            )
-        except ValueError:
-            continue  # It stays as it is written.
-        if (between := header[position : word.start()]).strip():
-            pieces.append((None, between.encode(errors="replace")))
-        pieces.append((word[1].lower(), data))
-        position = word.end()
-    pieces.append((None, header[position:].encode(errors="replace")))
-    # One character may be split between two words.
-    runs = groupby(pieces, key=lambda piece: piece[0])
-    texts = (_text(b"".join(data for _, data in run), name or "", options) for name, run in runs)
-    return " ".join("".join(texts).split())
-
-
-def _text(data: bytes, charset: str, options: ReadOptions) -> str:
-    """A mail's word for its charset is tried, but is often wrong."""
-    charset = "" if _NO_CHARSET.search(charset) else _SUCCESSORS.get(charset, charset)
-    for candidate in ("utf-8", charset) if charset in ("", "cp1252") else (charset, "utf-8"):
-        with suppress(ValueError, LookupError):
-            return data.decode(candidate)
-    text = "".join(decode(BytesIO(data), options.encoding))
-    if has_bad_bytes(text) and charset not in ("", "us-ascii"):
-        with suppress(ValueError, LookupError):
-            return data.decode(charset, "replace")
-    return refuse_bad_bytes(text)
-
-
 def _require_whole_text(mail: Message, options: ReadOptions) -> None:
     """The mail was cut short, which must have cost it only attachments."""
     last = list(mail.walk())[-1]
@@ -213,6 +168,11 @@ def _require_whole_text(mail: Message, options: ReadOptions) -> None:
 def _is_text(part: Message) -> bool:
     is_attached = part.get_content_disposition() == "attachment"
     return part.get_content_type() in ("text/plain", "text/html") and not is_attached
+
+
+def _is_attachment(part: Message) -> bool:
+    is_container = part.get_content_maintype() in ("multipart", "message")
+    return not (is_container or _is_text(part) or part.get_content_subtype().endswith("signature"))
 
 
 def _body(part: Message, options: ReadOptions) -> str:
@@ -233,9 +193,9 @@ def _body(part: Message, options: ReadOptions) -> str:
 
 
 def _as_forwarded(mail: Message, options: ReadOptions) -> str:
-    headers = _Headers(mail, options)
+    headers = Headers(mail, options)
     lines = [
-        f"{name}: {_decode_words(value, options)}"
+        f"{name}: {decode_words(value, options)}"
         for name in ("From", "Date", "Subject")
         if (value := headers.text(name))
     ]
@@ -250,7 +210,7 @@ def _leaf_text(part: Message, options: ReadOptions) -> str:
         deletes_space = str(part.get_param("delsp")).lower() == "yes"
     except (ValueError, TypeError, LookupError) as error:
         raise InvalidInput(f"cannot be read: {error}", "Content-Type") from None
-    text = _text(data, charset, options) if isinstance(data, bytes) else ""
+    text = decode_text(data, charset, options) if isinstance(data, bytes) else ""
     text = text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
     if part.get_content_type() == "text/html":
         return text_of_html(text)

@@ -2,23 +2,26 @@
 
 from collections.abc import Callable, Iterator
 from datetime import datetime
-from typing import Any
 
 from epigraph.errors import InvalidInput
 from epigraph.model.fields import MAX_NAME_LENGTH
+from epigraph.model.payload import check_episode
+from epigraph.model.text import fold
 from epigraph.readers.chat.conversations import Said, Sorter, episodes, fingerprint, sorter
+from epigraph.readers.contacts.contact import is_phone, with_any_year
 from epigraph.readers.keys import key_of, short_hash, wall_clock
 from epigraph.readers.options import ReadOptions
 from epigraph.readers.people import Person, is_email, people, person
-from epigraph.readers.results import Problem, Record, without_blanks
+from epigraph.readers.results import Omission, Problem, Record, Results, without_blanks
 from epigraph.readers.source import Source
 from epigraph.readers.spellings import split_tags
-from epigraph.readers.tables.contacts import contact_episode, stated_birthday
+from epigraph.readers.tables.contacts import birthday_of, contact_results
 from epigraph.readers.tables.rows import Row, Table, find_table
 from epigraph.readers.times import Calendar, iso
 
 _SPEAKER_FIELDS = {"speaker", "name", "first_name", "role", "email", "phone", "handle"}
 _TEXT_FIELDS = ("id", "text", "at", "time", "channel", "thread", "title", "tags")
+_MESSAGE_FIELDS = (*_TEXT_FIELDS, *_SPEAKER_FIELDS, "last_name", "to")
 
 
 def is_table(source: Source, options: ReadOptions) -> bool:
@@ -34,38 +37,48 @@ def is_table(source: Source, options: ReadOptions) -> bool:
     return bool(options.columns) or table.looks_regular()
 
 
-def read_table(source: Source, options: ReadOptions) -> Iterator[Record | Problem]:
+def read_table(source: Source, options: ReadOptions) -> Results:
     table = find_table(source, options)
 
-    def dates() -> Iterator[tuple[int, str]]:
+    def dates(with_yearless: bool) -> Iterator[tuple[int, str]]:
         for row in table.rows():
             if isinstance(row, Row):
                 yield row.line, _written_time(row)
-                yield row.line, "" if "text" in table.columns else stated_birthday(row)
+                if "text" not in table.columns:
+                    filled = with_any_year(birthday := birthday_of(row))
+                    yield row.line, birthday if not filled else filled if with_yearless else ""
 
-    calendar = Calendar(options, lambda: (written for _, written in dates()))
-    if ambiguity := calendar.ambiguity(source.name, dates()):
+    # A birthday with no year helps to settle the order of day and month, but refuses no file.
+    calendar = Calendar(options, lambda: (written for _, written in dates(True)))
+    if ambiguity := calendar.ambiguity(source.name, dates(False)):
         yield ambiguity
     elif "text" not in table.columns:
         yield from _each_row(
-            table, lambda row: contact_episode(row, _written_time(row), calendar, options)
+            table, lambda row: contact_results(row, _written_time(row), calendar, options)
         )
     elif table.columns.keys() & _SPEAKER_FIELDS:
         yield from _chat(table, calendar, options)
     else:
-        yield from _each_row(table, lambda row: _text_episode(row, calendar, options))
+        yield from _each_row(table, lambda row: _text_results(row, calendar, options))
 
 
-def _each_row(
-    table: Table, episode_of: Callable[[Row], dict[str, Any] | None]
-) -> Iterator[Record | Problem]:
+def _each_row(table: Table, results_of: Callable[[Row], Results]) -> Results:
+    """A channel is spelt throughout as in its first row."""
+    channels: dict[str, str] = {}
     for row in table.rows():
         if isinstance(row, Problem):
             yield row
             continue
         try:
-            if episode := episode_of(row):
-                yield Record(table.source.name, row.line, episode)
+            for item in results_of(row):
+                if isinstance(item, Record) and isinstance(item.payload, dict) and row["channel"]:
+                    channel = channels.setdefault(fold(row["channel"]), row["channel"])
+                    if channel != row["channel"]:
+                        item.former = item.former or item.payload
+                        # A row with no id is known by its hash, which must not change.
+                        key = check_episode(item.former).id
+                        item.payload = {**item.payload, "id": key, "channel": channel}
+                yield item
         except InvalidInput as error:
             yield Problem.of(error, table.source.name, row.line)
 
@@ -78,13 +91,14 @@ def _written_time(row: Row) -> str:
     return day if ":" in day else f"{day} {time}".strip()
 
 
-def _text_episode(row: Row, calendar: Calendar, options: ReadOptions) -> dict[str, Any] | None:
+def _text_results(row: Row, calendar: Calendar, options: ReadOptions) -> Results:
     if not row["text"]:
-        return None
+        yield Omission("empty")
+        return
     at = calendar.read(written, "at") if (written := _written_time(row)) else None
     # Row 1 of one file is not row 1 of another, so the file's place is part of the id.
     scope = short_hash(str(row.table.source.location or row["text"]))[:12]
-    return without_blanks(
+    episode = without_blanks(
         id=row["id"] and f"row:{row['id'][:200]}:{scope}",
         occurred_at=at and iso(at),
         channel=row["channel"] or options.channel,
@@ -94,16 +108,20 @@ def _text_episode(row: Row, calendar: Calendar, options: ReadOptions) -> dict[st
         content=row["text"],
         metadata=row.other_than(_TEXT_FIELDS),
     )
+    yield Record(row.table.source.name, row.line, episode)
 
 
-def _chat(table: Table, calendar: Calendar, options: ReadOptions) -> Iterator[Record | Problem]:
+def _chat(table: Table, calendar: Calendar, options: ReadOptions) -> Results:
     with sorter() as messages:
         for row in table.rows():
             if isinstance(row, Problem):
                 yield row
-            elif row["text"]:
+            elif not row["text"]:
+                yield Omission("empty")
+            else:
                 try:
                     messages.add(_message(row, calendar))
+                    yield Omission("other_cells", len(row.other_than(_MESSAGE_FIELDS)))
                 except InvalidInput as error:
                     yield Problem.of(error, table.source.name, row.line)
         chat = _chat_name(table, messages)
@@ -145,7 +163,7 @@ def _speaker(row: Row) -> Person:
     full_name = f"{row['first_name']} {row['last_name']}".strip()
     given = without_blanks(
         email=row["email"] if is_email(row["email"]) else "",
-        phone=row["phone"] if sum(map(str.isdigit, row["phone"])) > 4 else "",
+        phone=row["phone"] if is_phone(row["phone"]) else "",
         handle=row["handle"],
     )
     speaker = {**person(row["speaker"] or row["name"] or full_name or row["role"]), **given}

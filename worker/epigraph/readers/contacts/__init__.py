@@ -1,0 +1,1 @@
+"""Address books: a contact as entities and facts, and vCard files."""
