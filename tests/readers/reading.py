@@ -1,6 +1,7 @@
 """Reads a file as `ingest` does, checking each episode."""
 
 import zipfile
+from collections import Counter
 from dataclasses import dataclass, field
 
 from epigraph.model.payload import check_episode
@@ -13,6 +14,7 @@ class Reading:
     lines: list = field(default_factory=list)
     problems: list = field(default_factory=list)
     skipped: list = field(default_factory=list)
+    left_out: Counter = field(default_factory=Counter)
 
     @property
     def messages(self):
@@ -34,7 +36,11 @@ class Reading:
 
 def read_all(path, **options):
     reading = Reading()
-    for item in read(str(path), ReadOptions(**options), reading.skipped.append):
+
+    def omit(omission):
+        reading.left_out[omission.reason] += omission.count
+
+    for item in read(str(path), ReadOptions(**options), reading.skipped.append, on_omit=omit):
         if isinstance(item, Problem):
             reading.problems.append(item)
         else:

@@ -84,7 +84,53 @@ SLACK_DAY = json.dumps(
     ensure_ascii=False,
 )
 
+VCARD = """BEGIN:VCARD
+VERSION:3.0
+FN:Zoë Hale
+EMAIL;TYPE=INTERNET:zoe@example.com
+ORG:Norvale Labs\\, Inc.;Research
+NOTE;ENCODING=QUOTED-PRINTABLE;CHARSET=UTF-8:Met in K=C3=B6ln
+BDAY:1985-11-02
+END:VCARD
+"""
+
+
+def chatgpt(turns, key="c1", **fields):
+    """A conversation with one branch. Each turn is a role, a text and seconds since its start."""
+    mapping = {"root": {"message": None, "parent": None}}
+    parent = "root"
+    for role, text, seconds in turns:
+        message = {
+            "author": {"role": role},
+            "create_time": 1710410400 + seconds,
+            "content": {"content_type": "text", "parts": [text]},
+            "recipient": "all",
+        }
+        mapping[f"m{seconds}"], parent = {"message": message, "parent": parent}, f"m{seconds}"
+    conversation = {"title": "Plans", "create_time": 1710410400.0, "mapping": mapping}
+    return {**conversation, "current_node": parent, "conversation_id": key, **fields}
+
+
+def claude(turns, key="c1"):
+    messages = [
+        {
+            "uuid": f"m{seconds}",
+            "text": text,
+            "content": [{"type": "text", "text": text}],
+            "sender": "human" if role == "user" else role,
+            "created_at": f"2024-03-14T10:{seconds // 60:02}:{seconds % 60:02}.000000Z",
+        }
+        for role, text, seconds in turns
+    ]
+    return {"uuid": key, "name": "Plans", "chat_messages": messages}
+
+
+TURNS = [("user", "I am Zoë.", 0), ("assistant", "Hello.", 5)]
+
 FILES = {
+    "contacts.vcf": VCARD,
+    "chatgpt.json": json.dumps([chatgpt(TURNS)], ensure_ascii=False),
+    "claude.json": json.dumps([claude(TURNS)], ensure_ascii=False),
     "episodes.jsonl": JSONL,
     "episodes.json": JSON,
     "note.md": NOTE,

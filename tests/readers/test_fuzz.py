@@ -45,6 +45,8 @@ json_values = st.recursive(
                 [
                     *("messages", "Facts", "speaker", "to", "at", "occurred_at", "tags", "role"),
                     *("valid_at", "text", "ts", "user", "user_profile", "subtype", "attachments"),
+                    *("blocks", "elements", "mapping", "message", "parent", "current_node"),
+                    *("chat_messages", "content", "parts", "uuid", "parent_message_uuid"),
                 ]
             ),
             inner,
@@ -101,7 +103,10 @@ def test_any_file_in_any_format(tmp_path, text, changes, format, encoding):
 
 
 @seeded
-@given(values=st.lists(json_values, max_size=3), format=st.sampled_from(["json", "jsonl", "slack"]))
+@given(
+    values=st.lists(json_values, max_size=3),
+    format=st.sampled_from(["json", "jsonl", "slack", "chatgpt", "claude"]),
+)
 def test_json_of_any_shape(tmp_path, values, format):
     assert_reads_to_the_end(save(tmp_path / "a", json.dumps(values)), format=format)
 

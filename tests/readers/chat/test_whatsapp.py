@@ -41,6 +41,16 @@ def test_messages_are_grouped_by_gap(tmp_path):
         "\u200e[3/14/24, 10:05:00\u202fPM] ",
         "[22:05, 14.3.2024] ",
         "14.03.24, 22:05:00: ",
+        "2024-03-14, 22 h 05 - ",
+        "[2024-03-14 22 h 05 min 00 s] ",
+        "14/03/2024 10:05 da noite - ",
+        "14/3/2024, 10:05 de la noche - ",
+        "14/03/2024, 10:05 at night - ",
+        "14.03.24 г., 22:05 ч. - ",
+        "[14.03.2024\u202fг., 22:05:00] ",
+        "14/3/67 22:05 น. - ",
+        "[14/3/2567 22:05:00] ",
+        "14/3/24, रात 10:05 - ",
     ],
 )
 def test_each_locale_gives_the_same_message(tmp_path, stamp):
@@ -70,6 +80,39 @@ def test_android_system_lines_are_left_out(tmp_path):
         ({"name": 'Robert "Bob" Hale'}, "Hello"),
         ({"phone": "+49 151 2345678"}, "<3"),
     ]
+    assert reading.left_out == {"notices": 5, "attachments": 2, "deleted": 1}
+
+
+@pytest.mark.parametrize(
+    ("written", "clock"),
+    [
+        ("12:10 da madrugada", "00:10"),
+        ("12:10 meio-dia", "12:10"),
+        ("3:10 da tarde", "15:10"),
+        ("12:10 de la noche", "00:10"),
+        ("2:10 ночи", "02:10"),
+        ("中午11:10", "11:10"),
+        ("1:10 de l’après-midi", "13:10"),
+    ],
+)
+def test_parts_of_the_day(tmp_path, written, clock):
+    reading = read_clean(save(tmp_path / "a.txt", f"14/03/2024 {written} - Dana: Hi"))
+    assert reading.messages[0]["at"] == f"2024-03-14T{clock}:00Z"
+
+
+@pytest.mark.parametrize(
+    ("name", "stamp"),
+    [
+        ("a.txt", "R6/03/14 22:05"),
+        ("a.txt", "1402/12/24, 22:05"),
+        ("a.txt", "14/03/2024 10:05 ni usiku"),
+        ("WhatsApp Chat with Dana.txt", "14 Mar 2024, 22:05"),
+    ],
+)
+def test_a_stamp_that_cannot_be_read_is_named(tmp_path, name, stamp):
+    reading = read_all(save(tmp_path / name, f"{stamp} - Dana: Hi\n{stamp} - Sam: Hello\n"))
+    assert reading.episodes == []
+    assert stamp[:8] in reading.problems[0].reason
 
 
 def test_an_ios_zip(tmp_path):

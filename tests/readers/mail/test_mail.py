@@ -72,6 +72,8 @@ def test_recipients(tmp_path, header, recipients):
     [
         ("koi8-r", "koi8-r", "Привет"),
         ("iso-2022-jp", "iso-2022-jp", "こんにちは"),
+        ("iso-2022-jp", "iso2022_jp_ext", "ｶﾀｶﾅです"),
+        ("euc-jp", "euc_jis_2004", "①会議"),
         ("gb2312", "gbk", "朱镕基"),
         ("iso-8859-1", "cp1252", "“café”"),
         ("iso-8859-1", "utf-8", "café"),
@@ -89,6 +91,28 @@ def test_charsets(tmp_path, declared, real, text):
         Content_Transfer_Encoding="base64",
     )
     assert (reading.texts, reading.episodes[0]["title"]) == ([text], f"é {text}")
+
+
+@pytest.mark.parametrize("headers", [{"Content_Type": "text/plain; charset=ISO-2022-JP"}, {}])
+def test_japanese_as_windows_writes_it(tmp_path, headers):
+    body = b"\x1b$B-!2q5D-j|b\x1b(B \x0e6E\x0f \xb6"
+    assert read_mail(tmp_path, body, **headers).texts == ["①会議㈱髙 ｶﾅ ｶ"]
+
+
+@pytest.mark.parametrize(
+    ("headers", "reason"),
+    [
+        ({"X_Gmail_Labels": "Opened,Spam"}, "spam"),
+        ({"X_Gmail_Labels": "Trash,Category Personal"}, "deleted"),
+        ({"X_Gmail_Labels": "=?UTF-8?Q?Ge=C3=B6ffnet,Papierkorb?="}, "deleted"),
+        ({"X_Mozilla_Status": "0009"}, "deleted"),
+        ({"X_Status": "AD"}, "deleted"),
+        ({"X_Gmail_Labels": 'Inbox,Not Spam,"Bags, Trash"', "X_Mozilla_Status": "0011"}, None),
+    ],
+)
+def test_spam_and_deleted_mail_is_counted(tmp_path, headers, reason):
+    reading = read_mail(tmp_path, **headers)
+    assert (reading.texts, reading.left_out) == (([], {reason: 1}) if reason else (["Hello"], {}))
 
 
 def test_html_only_mail(tmp_path):
@@ -138,7 +162,9 @@ def test_a_forward_is_kept_but_not_credited_to_the_sender(tmp_path):
     outer.set_content("See this.")
     outer.add_attachment(inner)
     outer.add_attachment("attached words", filename="a.txt")
-    own, forwarded = read_clean(save(tmp_path / "a.eml", bytes(outer))).messages
+    reading = read_clean(save(tmp_path / "a.eml", bytes(outer)))
+    own, forwarded = reading.messages
+    assert reading.left_out == {"attachments": 1}
     assert own["text"] == "See this."
     assert forwarded.keys() == {"text"}
     assert forwarded["text"].endswith("From: sam@example.com\n\nI work at Initech.")

@@ -145,6 +145,36 @@ def test_an_address_book_export(tmp_path):
     assert (reading.problem.line, reading.problem.field) == (4, "phone")
 
 
+@pytest.mark.parametrize(
+    "written", ["--04-17", "--0417", "1604-04-17", "17.04.", "4/17", "17-Apr", "April 17th"]
+)
+def test_a_birthday_with_no_year(tmp_path, written):
+    (contact,) = read_clean(save(tmp_path / "a.csv", f"Name,Birthday\nOla,{written}\n")).episodes
+    assert contact["facts"] == [{"source": "Ola", "relation": "BORN_ON", "target": "17 April"}]
+
+
+def test_an_unclear_birthday_is_counted_and_costs_no_contact(tmp_path):
+    path = save(tmp_path / "a.csv", "Name,Birthday\nOla,04/03\n")
+    unclear, settled = read_clean(path), read_clean(path, date_order="dmy")
+    assert (unclear.left_out, "facts" in unclear.episodes[0]) == ({"birthdays": 1}, False)
+    assert settled.episodes[0]["facts"][0]["target"] == "4 March"
+    assert settled.by_id.keys() == unclear.by_id.keys()
+
+
+def test_a_channel_is_one_in_any_case(tmp_path):
+    rows = [[*ROWS[1], "SUPPORT"], [*ROWS[0], "support"]]
+    path = save(tmp_path / "a.csv", table(rows, ("date", "from", "text", "channel")))
+    (episode,) = read_clean(path).episodes
+    assert (episode["channel"], len(episode["messages"])) == ("support", 2)
+    texts = read_clean(save(path, "text,channel\na,support\nb,SUPPORT\n")).episodes
+    assert [each["channel"] for each in texts] == ["support", "support"]
+
+
+def test_empty_messages_and_unmatched_cells_are_counted(tmp_path):
+    reading = read_clean(save(tmp_path / "a.csv", "from,text,mood\nDana,Hi,glad\nSam,,sad\n"))
+    assert reading.left_out == {"empty": 1, "other_cells": 1}
+
+
 def test_a_person_may_share_a_name_with_their_city(tmp_path):
     (contact,) = read_clean(save(tmp_path / "a.csv", "name,city\nParis,Paris\n")).episodes
     assert contact["facts"] == [
