@@ -1,12 +1,41 @@
-"""Facts."""
+"""Kinds and values of facts, withdrawals, and what each assertion means for the others."""
 
 from alembic import op
 
 revision = "0005"
 down_revision = "0004"
 
-_STATEMENTS = """
-SELECT
+_KINDS = """
+SET kind = CASE WHEN relation IN ('LIKES', 'DISLIKES') THEN 'preference' ELSE 'event' END
+WHERE relation IN ('LIKES', 'DISLIKES', 'ATTENDED', 'FOUNDED')"""
+
+_STATEMENTS = f"""
+ALTER TABLE epigraph.episode_relationship_mentions
+    ADD COLUMN kind text NOT NULL DEFAULT 'state',
+    ADD COLUMN value text,
+    ADD COLUMN withdrawn boolean NOT NULL DEFAULT false,
+    -- The message that says it, or of a long one the sentence.
+    ADD COLUMN quote text,
+    -- Null in assertions stored before this migration, whose facts therefore stay as they are.
+    ADD COLUMN meaning jsonb;
+
+ALTER TABLE epigraph.relationships
+    ADD COLUMN kind text NOT NULL DEFAULT 'state',
+    ADD COLUMN value text,
+    ADD COLUMN denied boolean NOT NULL DEFAULT false,
+    ADD COLUMN withdrawn boolean NOT NULL DEFAULT false,
+    -- Hashes by which the facts that may end one another are found.
+    ADD COLUMN topics bigint[];
+
+CREATE INDEX ON epigraph.relationships USING gin (topics) WITH (fastupdate = off)
+    WHERE topics IS NOT NULL;
+CREATE INDEX ON epigraph.relationships (domain_id) WHERE kind = 'instruction';
+-- Assertions of identifiers, which have a subject but make no fact.
+CREATE INDEX ON epigraph.episode_relationship_mentions (source_id)
+    WHERE pair IS NULL AND source_id IS NOT NULL;
+
+UPDATE epigraph.episode_relationship_mentions {_KINDS};
+UPDATE epigraph.relationships {_KINDS};
 """
 
 

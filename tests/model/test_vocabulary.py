@@ -32,7 +32,8 @@ def test_types_go_by_number_or_by_name_in_any_case():
         ("used to live in", Spelling("LIVES_IN", is_past=True)),
         ("EX_WIFE_OF", Spelling("SPOUSE_OF", is_past=True)),
         (" plays chess|with ", Spelling("PLAYS_CHESS_WITH")),
-        ("IS_ALLERGIC_TO", Spelling("IS_ALLERGIC_TO")),
+        ("IS_ALLERGIC_TO", Spelling("ALLERGIC_TO")),
+        ("IS_FLUENT_IN", Spelling("IS_FLUENT_IN")),
     ],
 )
 def test_relations_are_open_and_folded(written, meant):

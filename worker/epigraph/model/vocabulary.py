@@ -6,10 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from epigraph.model.vocabulary_types import Attribute, EntityType
+
 SourceType = Literal["self_disclosed", "mentioned", "inferred"]
 SOURCE_CONFIDENCE: dict[str, float] = {"self_disclosed": 0.95, "mentioned": 0.8, "inferred": 0.5}
 
 FACT_KINDS = ("state", "preference", "event", "plan", "instruction")
+# The kind of fact that headers give, and no extractor: who wrote to whom, and who talks where.
+TIE = "tie"
 
 UNKNOWN_TYPE = "Entity"
 # A type's position is its number.
@@ -37,6 +41,10 @@ class Relation:
     inverses: tuple[str, ...] = ()
     # Spellings that also say that it is over, such as WORKED_AT.
     past: tuple[str, ...] = ()
+    # With None, the words of the relation's name decide. See `facts/rules/verbs.py`.
+    kind: str | None = None
+    ends: tuple[str, ...] | None = None
+    opposites: tuple[str, ...] = ()
 
 
 _RELATIONS = {
@@ -97,7 +105,9 @@ _RELATIONS = {
     "REPORTS_TO": Relation(target_type="Person", synonyms=("MANAGED_BY",)),
     "KNOWS": Relation(),
     "MEMBER_OF": Relation(inverses=("HAS_MEMBER",)),
-    "FOUNDED": Relation(synonyms=("FOUNDER_OF", "CO_FOUNDED"), inverses=("FOUNDED_BY",)),
+    "FOUNDED": Relation(
+        kind="event", synonyms=("FOUNDER_OF", "CO_FOUNDED"), inverses=("FOUNDED_BY",)
+    ),
     "STUDIED_AT": Relation(synonyms=("STUDIES_AT", "EDUCATED_AT", "GRADUATED_FROM")),
     "WORKS_ON": Relation(),
     "HAS_ROLE": Relation(),
@@ -105,8 +115,19 @@ _RELATIONS = {
     "BORN_IN": Relation(target_type="Location"),
     "HAS_PET": Relation(inverses=("PET_OF",)),
     "OWNS": Relation(inverses=("OWNED_BY",)),
-    "LIKES": Relation(synonyms=("ENJOYS",)),
-    "ATTENDED": Relation(),
+    "SOLD": Relation(kind="event"),
+    "QUIT": Relation(kind="event"),
+    "LIKES": Relation(kind="preference", synonyms=("ENJOYS",)),
+    "DISLIKES": Relation(kind="preference"),
+    "TAKES": Relation(),
+    "ALLERGIC_TO": Relation(),
+    "HAS_AGE": Relation(),
+    "HAS_BUDGET": Relation(),
+    "ATTENDED": Relation(kind="event"),
+    "PLANS": Relation(kind="plan"),
+    "INSTRUCTS": Relation(kind="instruction"),
+    "WROTE_TO": Relation(kind=TIE),
+    "TALKS_IN": Relation(kind=TIE),
     "HAS_EMAIL": Relation(synonyms=("EMAIL", "HAS_EMAIL_ADDRESS")),
     "HAS_PHONE": Relation(synonyms=("PHONE", "HAS_PHONE_NUMBER")),
     "HAS_HANDLE": Relation(),
@@ -135,6 +156,11 @@ def relation_name(written: str) -> str:
     return re.sub(r"[\W_]+", "_", spaced).strip("_").upper()
 
 
+def attribute_relation(name: str) -> str:
+    """The attribute `tonnage` is stated by facts of HAS_TONNAGE."""
+    return "HAS_" + relation_name(name).removeprefix("HAS_")
+
+
 def takes_literal(relation: str) -> bool:
     return relation in IDENTITY_RELATIONS or relation in DATE_RELATIONS
 
@@ -144,6 +170,8 @@ class Vocabulary:
     types: tuple[str, ...] = TYPES
     relations: Mapping[str, Relation] = field(default_factory=lambda: _RELATIONS)
     instructions: str = ""
+    # For the types that a domain describes.
+    entity_types: Mapping[str, EntityType] = field(default_factory=dict)
     _spellings: dict[str, Spelling] = field(default_factory=dict, init=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -171,6 +199,28 @@ class Vocabulary:
 
     def relation(self, name: str) -> Relation:
         return self.relations.get(name) or Relation()
+
+    @property
+    def extractable(self) -> list[str]:
+        """The relations that an extractor should prefer."""
+        return [name for name, relation in self.relations.items() if relation.kind != TIE]
+
+    def attribute(self, entity_type: str, relation: str) -> Attribute | None:
+        """The declared attribute that a fact of this relation gives a value to."""
+        described = self.entity_types.get(entity_type)
+        for name, attribute in described.attributes.items() if described else ():
+            if attribute_relation(name) == attribute_relation(relation):
+                return attribute
+        return None
+
+    def describe_types(self) -> str:
+        """For a prompt: a line for each described type. Empty if there is none."""
+        lines = []
+        for name, described in self.entity_types.items():
+            listed = [f"{attribute_relation(n)} ({a})" for n, a in described.attributes.items()]
+            attributes = f"Attributes, each a fact: {', '.join(listed)}." if listed else ""
+            lines.append(" ".join(filter(None, (f"{name}:", described.description, attributes))))
+        return "\n".join(lines)
 
     def with_relation(self, name: str, relation: Relation) -> "Vocabulary":
         """Adds or replaces a relation. The spellings that it claims are taken from the others."""

@@ -2,12 +2,28 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
 from epigraph.model.supplied import MAX_RELATION_LENGTH
 from epigraph.model.text import clean
-from epigraph.model.vocabulary import TYPES, Vocabulary, relation_name, takes_literal
+from epigraph.model.vocabulary import (
+    TYPES,
+    Relation,
+    Vocabulary,
+    attribute_relation,
+    relation_name,
+    takes_literal,
+)
+from epigraph.model.vocabulary_types import EntityType
+
+
+def _checked_name(written: str) -> str:
+    name = relation_name(written)
+    if not (written.isprintable() and 0 < len(name) <= MAX_RELATION_LENGTH):
+        raise ValueError(f"{written[:60]!r} is no name for a relation")
+    return name
 
 
 class RelationSettings(BaseModel):
@@ -17,12 +33,22 @@ class RelationSettings(BaseModel):
     symmetric: bool | None = None
     synonyms: list[str] = []
     inverses: list[str] = []
+    kind: Literal["state", "preference", "event", "plan", "instruction"] | None = None
+    # The relations that this one ends, and those that it ends and is ended by.
+    ends: list[str] | None = None
+    opposites: list[str] = []
+
+    @field_validator("ends", "opposites")
+    @classmethod
+    def _relation_names(cls, names: list[str] | None) -> list[str] | None:
+        return names and [_checked_name(name) for name in names]
 
 
 class VocabularySettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     types: list[str] = []
+    entity_types: dict[str, EntityType] = {}
     relations: dict[str, RelationSettings] = {}
     instructions: str = ""
 
@@ -41,6 +67,18 @@ class VocabularySettings(BaseModel):
             distinct.setdefault(name.casefold(), name)
         return list(distinct.values())
 
+    @field_validator("entity_types")
+    @classmethod
+    def _named_well(cls, described: dict[str, EntityType]) -> dict[str, EntityType]:
+        names = cls._distinct_types(list(described))
+        if len(names) < len(described):
+            raise ValueError("a type is described twice")
+        for each in described.values():
+            relations = {attribute_relation(_checked_name(name)) for name in each.attributes}
+            if len(relations) < len(each.attributes):
+                raise ValueError("an attribute is named twice")
+        return dict(zip(names, described.values(), strict=True))
+
     @field_validator("relations")
     @classmethod
     def _one_meaning_each(
@@ -49,9 +87,7 @@ class VocabularySettings(BaseModel):
         taken: set[str] = set()
         for written, given in relations.items():
             for word in (written, *given.synonyms, *given.inverses):
-                name = relation_name(word)
-                if not (word.isprintable() and 0 < len(name) <= MAX_RELATION_LENGTH):
-                    raise ValueError(f"{word[:60]!r} is no name for a relation")
+                name = _checked_name(word)
                 if name in taken:
                     raise ValueError(f"{name} is named twice")
                 if takes_literal(name) and word != written:
@@ -61,9 +97,14 @@ class VocabularySettings(BaseModel):
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        built_in = {name.casefold() for name in TYPES}
-        added = (name for name in self.types if name.casefold() not in built_in)
-        vocabulary = Vocabulary(types=(*TYPES, *added), instructions=self.instructions)
+        types: dict[str, str] = {}
+        for name in (*TYPES, *self.types, *sorted(self.entity_types)):
+            types.setdefault(name.casefold(), name)
+        vocabulary = Vocabulary(
+            types=tuple(types.values()),
+            instructions=self.instructions,
+            entity_types={types[n.casefold()]: t for n, t in sorted(self.entity_types.items())},
+        )
         for written, given in sorted(self.relations.items()):
             name = relation_name(written)
             old = vocabulary.relation(name)
@@ -73,6 +114,14 @@ class VocabularySettings(BaseModel):
                 symmetric=old.symmetric if given.symmetric is None else given.symmetric,
                 synonyms=(*old.synonyms, *map(relation_name, given.synonyms)),
                 inverses=(*old.inverses, *map(relation_name, given.inverses)),
+                kind=given.kind or old.kind or ("event" if given.ends else None),
+                ends=None if given.ends is None else tuple(given.ends),
+                opposites=tuple(given.opposites),
             )
             vocabulary = vocabulary.with_relation(name, relation)
+        # What can be ended lasts until then, even if its name reads like an event: BERTHED_AT.
+        for given in self.relations.values():
+            for other in (*(given.ends or ()), *given.opposites):
+                if (name := vocabulary.spelling(other).relation) not in vocabulary.relations:
+                    vocabulary = vocabulary.with_relation(name, Relation())
         return vocabulary

@@ -1,7 +1,7 @@
 """Assertions, and the facts that they add up to."""
 
 from sqlalchemy import BigInteger, Boolean, CheckConstraint, Computed, Double, Integer, Text, Uuid
-from sqlalchemy.dialects.postgresql import TSVECTOR
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB, TSVECTOR
 
 from epigraph.storage.tables import Instant, index, optional, refers_to, required, serial_id, table
 
@@ -31,6 +31,11 @@ relationships = table(
             persisted=True,
         ),
     ),
+    required("kind", Text, default="'state'"),
+    optional("value", Text),
+    required("denied", Boolean, default="false"),
+    required("withdrawn", Boolean, default="false"),
+    optional("topics", ARRAY(BigInteger)),
     CheckConstraint("confidence >= 0 AND confidence <= 1"),
     CheckConstraint("(target_id IS NULL) <> (literal IS NULL)"),
     CheckConstraint("source_id <> target_id"),
@@ -41,6 +46,8 @@ relationships = table(
     index("domain_id, id"),
     index("ended_by_id", where="ended_by_id IS NOT NULL"),
     index("words", using="gin", gin_pending_list_limit="512"),
+    index("topics", using="gin", where="topics IS NOT NULL", fastupdate="off"),
+    index("domain_id", where="kind = 'instruction'"),
 )
 
 episode_relationship_mentions = table(
@@ -68,6 +75,11 @@ episode_relationship_mentions = table(
     optional("fact_id", BigInteger, refers_to("relationships", on_delete="SET NULL")),
     required("is_folded", Boolean, default="false"),
     optional("folds_until", Instant),
+    required("kind", Text, default="'state'"),
+    optional("value", Text),
+    required("withdrawn", Boolean, default="false"),
+    optional("quote", Text),
+    optional("meaning", JSONB),
     CheckConstraint("state IN ('staged', 'live', 'retired')"),
     CheckConstraint("source_type IN ('self_disclosed', 'mentioned', 'inferred')"),
     CheckConstraint("state = 'live' OR pair IS NULL"),
@@ -77,4 +89,5 @@ episode_relationship_mentions = table(
     index("target_mention_id"),
     index("pair, is_folded", where="pair IS NOT NULL"),
     index("fact_id, version_id", where="fact_id IS NOT NULL"),
+    index("source_id", where="pair IS NULL AND source_id IS NOT NULL"),
 )
