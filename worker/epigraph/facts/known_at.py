@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
 from datetime import datetime
 
 from epigraph.facts import timelines
+from epigraph.facts.queries.views import FactRow
 from epigraph.facts.rules.timeline import Stint, timeline
 from epigraph.facts.timelines import Key
 from epigraph.model.text import fold
@@ -14,28 +14,9 @@ from epigraph.storage.database import AnyRow, Transaction
 from epigraph.storage.domains import Domain
 
 
-@dataclass(frozen=True, slots=True)
-class KnownFact:
-    id: int | None
-    source_id: int | None
-    source_name: str
-    relation: str
-    target_id: int | None
-    target_name: str | None
-    literal: str | None
-    wording: str
-    valid_at: str | None
-    invalid_at: str | None
-    holds_from: datetime | None
-    holds_until: datetime | None
-    ended_by_id: int | None
-    confidence: float
-    episodes: list[str]
-
-
 def facts_known_at(
     tx: Transaction, domain: Domain, entity_ids: Collection[int], moment: datetime
-) -> list[KnownFact]:
+) -> list[FactRow]:
     vocabulary = domain.vocabulary
     own = [r for r in _said(tx, entity_ids, moment) if r.relation not in IDENTITY_RELATIONS]
     # Whether a colleague still works here depends on what else was said of the colleague.
@@ -71,7 +52,7 @@ def _said(tx: Transaction, entity_ids: Collection[int], moment: datetime) -> lis
                     SELECT id FROM epigraph.entities WHERE merged_into = ANY(%(ids)s::bigint[])))
         ) AS ids)
         SELECT {timelines.ASSERTION_COLUMNS}, a.relation, a.literal_hash, a.fact_id, a.version_id,
-            s.*, t.*, v.key
+            a.kind, a.value, a.part, a.quote, a.speaker, s.*, t.*, v.key
         FROM epigraph.episode_relationship_mentions a, LATERAL (
             SELECT v.id, v.is_live, e.key FROM epigraph.episodes e
             JOIN epigraph.episode_versions v ON v.episode_id = e.id
@@ -108,10 +89,10 @@ def _by_pair(rows: Collection[AnyRow], vocabulary: Vocabulary) -> dict[str, list
     return by_pair
 
 
-def _fact(stint: Stint, rows: dict[int, AnyRow]) -> KnownFact:
+def _fact(stint: Stint, rows: dict[int, AnyRow]) -> FactRow:
     lead = rows[stint.lead.id]
     sources = sorted({(rows[a.id].version_id, rows[a.id].key) for a in stint.assertions})
-    return KnownFact(
+    return FactRow(
         id=lead.fact_id,
         source_id=lead.source_id,
         source_name=lead.source_name,
@@ -127,4 +108,17 @@ def _fact(stint: Stint, rows: dict[int, AnyRow]) -> KnownFact:
         ended_by_id=rows[stint.ended_by.lead.id].fact_id if stint.ended_by else None,
         confidence=stint.confidence,
         episodes=[key for _, key in reversed(sources)],
+        kind=lead.kind,
+        value=lead.value,
+        denied=False,
+        withdrawn=False,
+        times_said=len(sources),
+        first_said_at=stint.first_said,
+        last_said_at=max(each.said_at for each in stint.assertions),
+        episode=lead.key,
+        part=lead.part,
+        quote=lead.quote,
+        speaker=lead.speaker,
+        source_type=lead.source_type,
+        said_at=lead.said_at,
     )

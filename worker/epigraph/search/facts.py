@@ -1,12 +1,12 @@
 """An entity's facts: those of today, of a time, or all that it ever had."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
 from epigraph.errors import InvalidInput
-from epigraph.facts.known_at import KnownFact, facts_known_at
+from epigraph.facts.known_at import facts_known_at
+from epigraph.facts.queries import views
 from epigraph.identity.lookup import EntityView, entity_views, require_entities
 from epigraph.model.dates import last_instant
 from epigraph.storage import domains
@@ -42,6 +42,24 @@ class FactView:
     confidence: float
     # Its sources, most recently updated first.
     episodes: list[str]
+    # state, preference, event, plan, instruction or tie.
+    kind: str = "state"
+    value: str | None = None
+    # It says that something is not so. Its relation says that too: NOT_ALLERGIC_TO.
+    denied: bool = False
+    # It was taken back or cancelled, and so holds at no time.
+    withdrawn: bool = False
+    # The source that its wording comes from. Messages are counted from 1, after any `content`.
+    episode: str | None = None
+    message: int | None = None
+    quote: str | None = None
+    speaker: str | None = None
+    source_type: str | None = None
+    said_at: datetime | None = None
+    # In how many episodes it was said, and when.
+    times_said: int = 1
+    first_said_at: datetime | None = None
+    last_said_at: datetime | None = None
 
     def holds_at(self, moment: datetime) -> bool:
         has_begun = self.holds_from is None or self.holds_from <= moment
@@ -64,26 +82,22 @@ def moment_of(value: str | date, field: str) -> datetime:
         raise InvalidInput(str(error), field) from None
 
 
+def fact_views_by_id(
+    tx: Transaction, ids: Sequence[int], max_sources: int | None = None
+) -> list[FactView]:
+    """In the order of `ids`, without those that are gone."""
+    rows = {row.id: row for row in views.facts_by_id(tx, ids, max_sources)} if ids else {}
+    return [_view(rows[each]) for each in ids if each in rows]
+
+
 def fact_views(
     tx: Transaction, rows: Sequence[AnyRow], max_sources: int | None = None
 ) -> list[FactView]:
     """From rows of FACT_SELECT, in their order."""
-    sources: dict[int, list[str]] = defaultdict(list)
-    for fact_id, key in tx.all(
-        """SELECT wanted.id, said.key FROM unnest(%(ids)s::bigint[]) wanted (id), LATERAL (
-            SELECT (SELECT key FROM epigraph.episodes WHERE id = a.episode_id), a.version_id
-            FROM (SELECT DISTINCT episode_id, version_id
-                  FROM epigraph.episode_relationship_mentions WHERE fact_id = wanted.id
-                  ORDER BY version_id DESC LIMIT %(limit)s) a) said
-        ORDER BY said.version_id DESC""",
-        ids={row.id for row in rows},
-        limit=max_sources,
-    ):
-        sources[fact_id].append(key)
-    return [_view(row, sources[row.id]) for row in rows]
+    return fact_views_by_id(tx, [row.id for row in rows], max_sources)
 
 
-def _view(row: AnyRow | KnownFact, episodes: list[str]) -> FactView:
+def _view(row: views.FactRow) -> FactView:
     def public(number: int | None) -> str | None:
         return None if number is None else str(number)
 
@@ -102,7 +116,20 @@ def _view(row: AnyRow | KnownFact, episodes: list[str]) -> FactView:
         holds_until=row.holds_until,
         ended_by=public(row.ended_by_id),
         confidence=row.confidence,
-        episodes=episodes,
+        episodes=row.episodes,
+        kind=row.kind,
+        value=row.value,
+        denied=row.denied,
+        withdrawn=row.withdrawn,
+        episode=row.episode,
+        message=None if row.part is None else row.part + 1,
+        quote=row.quote,
+        speaker=row.speaker,
+        source_type=row.source_type,
+        said_at=row.said_at,
+        times_said=row.times_said,
+        first_said_at=row.first_said_at,
+        last_said_at=row.last_said_at,
     )
 
 
@@ -123,10 +150,9 @@ def facts_of(
         entity_ids = require_entities(tx, found, name_or_id)
         entities = list(entity_views(tx, entity_ids).values())
         if known is None:
-            where = "f.source_id = ANY(%(ids)s::bigint[]) OR f.target_id = ANY(%(ids)s::bigint[])"
-            facts = fact_views(tx, tx.all(f"{FACT_SELECT} WHERE {where}", ids=entity_ids))
+            facts = fact_views_by_id(tx, views.fact_ids_of(tx, entity_ids))
         else:
-            facts = [_view(f, f.episodes) for f in facts_known_at(tx, found, entity_ids, known)]
+            facts = [_view(row) for row in facts_known_at(tx, found, entity_ids, known)]
     if not history:
         facts = [fact for fact in facts if fact.holds_at(moment or datetime.now(UTC))]
     elif moment is not None:

@@ -27,6 +27,9 @@ class Change:
     # Keys whose holders changed.
     offered_keys: set[int] = field(default_factory=set)
     collision_keys: set[int] = field(default_factory=set)
+    # Questions that retired mentions voted on, and the owners and nouns that they described.
+    vote_keys: set[str] = field(default_factory=set)
+    description_keys: set[str] = field(default_factory=set)
     # Pairs whose assertions changed; and those that lost one which may stand for folded ones.
     pairs: set[str] = field(default_factory=set)
     unfolded: set[str] = field(default_factory=set)
