@@ -29,7 +29,10 @@ def facts(*turns):
     def line(fact):
         start = fact.valid_at and f"from {fact.valid_at}"
         end = f"until {fact.invalid_at}" if fact.invalid_at else fact.ended and "ended"
-        parts = (fact.source, fact.relation, fact.target or fact.literal, start, end)
+        target = fact.target or fact.literal
+        value = fact.value and fact.value != target and f"= {fact.value}"
+        undone = "withdrawn" if fact.withdrawn else fact.denied and "denied"
+        parts = (fact.source, fact.relation, target, value, start, end, undone)
         return " ".join(filter(None, parts))
 
     return "; ".join(sorted(map(line, extract(*turns).facts)))

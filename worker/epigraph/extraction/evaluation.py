@@ -172,7 +172,9 @@ def _extract(extractor: Extractor, chunk: Chunk, vocabulary: Vocabulary) -> _Out
                 return _Outcome([], usage, str(error))
     kept = ground(reply.extraction, chunk, vocabulary).extraction
     names = {entity.key: entity.name for entity in kept.entities if entity.key}
-    facts = [_folded(fact, vocabulary) for fact in kept.facts]
+    facts = [
+        _folded(fact, vocabulary) for fact in kept.facts if not (fact.denied or fact.withdrawn)
+    ]
     facts = [
         fact._replace(
             source=names.get(fact.source, fact.source), target=names.get(fact.target, fact.target)

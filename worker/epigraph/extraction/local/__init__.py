@@ -1,9 +1,11 @@
-"""The extractor that needs no key: patterns over spaCy's dependency parse. English only."""
+"""The extractor that needs no key: it reads facts from spaCy's dependency parse. English only."""
 
 import threading
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
+from epigraph.extraction.local.lexicon import USER
 from epigraph.extraction.local.model import load_model
 from epigraph.extraction.local.parse import parse
 from epigraph.extraction.local.reader import read
@@ -21,17 +23,18 @@ _model: "Language | None" = None
 
 class LocalExtractor:
     name = "local"
-    prompt_version = "1"
+    prompt_version = "2"
 
     def extract(self, chunk: Chunk, vocabulary: Vocabulary, earlier: Sequence[str] = ()) -> Reply:
-        """The patterns are fixed, so a domain's own relations and `earlier` play no part."""
         global _model
-        speakers = {
-            part for turn in chunk.turns for part in (turn.speaker_label or "").lower().split()
+        labels = (turn.speaker_label or "" for turn in (*chunk.earlier, *chunk.turns))
+        speakers = {part for label in labels for part in label.lower().split()} - {
+            USER,
+            "assistant",
         }
         with _parsing:
             _model = _model or load_model()
             # Without the zone, spaCy keeps every word that it has ever seen.
             with _model.memory_zone():
-                sentences = parse(_model, [turn.text for turn in chunk.turns], speakers)
-        return Reply(read(chunk, sentences), Usage())
+                found = read(chunk, vocabulary, partial(parse, _model, speakers=speakers))
+        return Reply(found, Usage())

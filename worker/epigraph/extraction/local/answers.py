@@ -1,81 +1,160 @@
-"""Facts that an answer states only together with its question."""
+"""Spells out a short answer with its question, as a sentence that is then read like any other.
 
-from collections.abc import Callable, Iterator
+"Where do you work?" and "Kiln Row." give "I work at Kiln Row."
+"""
 
-from epigraph.extraction.local import contact_patterns
-from epigraph.extraction.local.claims import Claim, claims
+import re
+
 from epigraph.extraction.local.lexicon import words
 from epigraph.extraction.local.mood import is_question
-from epigraph.extraction.local.reference import Conversation
-from epigraph.extraction.local.sentences import AUXILIARIES
-from epigraph.extraction.local.tense import Timing, timing
-from epigraph.extraction.local.times import read_date
-from epigraph.extraction.local.verb_patterns import is_bare_leaving
-from epigraph.extraction.local.words import Sentence
+from epigraph.extraction.local.words import Sentence, Word
 
 _YES = words("yes yeah yep yup")
-_NO = words("no nope nah")
-# After "yeah", these turn it into a joke or a wish.
-_UNSAYING = words("no not right wish sure if but maybe")
-_NOT_NOW = words("did would will want like wish if before")
+_NO = words("no nope nah not none never")
+# These turn a yes into a joke or a wish, and a value into no answer.
+_UNSAYING = words("right wish sure if maybe idea nothing much secret why what guess depends")
+_FILLERS = words("oh well um uh hmm actually just mostly ah")
+_NOUN = r"(?:my|[A-Z]\w+'s)(?: \w+ ?'s)? \w+"
+# A question, and the statement that its answer completes. "You" is "I" by now.
+_OPEN = (
+    (r"what do I do(?: for (?:a living|work))?", "I work as {}"),
+    (r"how old (?:am|is) (.+)", r"\1 is {} years old"),
+    (r"what (?:is|was) (.+) (called|named)", r"\1 is \2 {}"),
+    (r"(?:what|who|when|where) (is|are|was) (my .+|(?-i:[A-Z])\w+ ?'s .+)", r"\2 \1 {}"),
+    (r"how (?:much|many \w+) (is|are) (my .+)", r"\2 \1 {}"),
+    (r"where (do|did|am|was|does|is) (I|my \w+) (.*work.*|.*study.*)", r"\2 \1 \3 at {}"),
+    (
+        r"where (do|did|am|was|does|is) (I|my \w+) ((?:go|mov|travel|fly|head)\w*)",
+        r"\2 \1 \3 to {}",
+    ),
+    (
+        r"where (do|did|am|was|does|is) (I|my \w+) (.*(?:liv|bas|born|grow|stay).*)",
+        r"\2 \1 \3 in {}",
+    ),
+    (r"when (did|do|am|was) I (.+)", r"I \1 \2 {}"),
+    (r"how long have I (.+)", r"I have \1 for {}"),
+    (r"how many (\w+) do I (\w+)", r"I \2 {} \1"),
+    (r"how much (\w+) (do|am) I (\w+)", r"I \2 \3 {} of \1"),
+    (
+        r"(?:what|which|who|where)(?: \w+)*? (do|did|am) I (.*\b(?:to|for|at|in|from|with|on))",
+        r"I \1 \2 {}",
+    ),
+    (
+        r"(?:what|which|who|how much)(?: \w+)*? (do|did|am) I (?!think|mean|say|do)(\w+)(.*)",
+        r"I \1 \2 {}\3",
+    ),
+    (r"(?:do I have )?any (?:\w+ )?allergies", "I am allergic to {}"),
+    (r"(?:do I have )?any (?:pets|kids|children|siblings)", "I have {}"),
+)
+# The same for a question that takes yes or no. "Not" goes in the gap.
+_CLOSED = (
+    (r"(do|did|am|was|have) I (?:still |ever )?(.+)", r"I \1 {} \2"),
+    (rf"(is|are|does|did|was|has) ({_NOUN}) (?:still )?(.+)", r"\2 \1 {} \3"),
+    (
+        r"(?:I )?(?:am )?still ((?:at|in|with|on|an?|\w+ing|\w+(?:ian|an|ed|ic|le))\b.*)",
+        r"I am {} \1",
+    ),
+    (r"(?:I )?still (.+)", r"I do {} \1"),
+    (r"any ((?:\w+ )?(?:pets|kids|children|siblings|allergies|restrictions))", r"I do {} have \1"),
+)
+_SWAPPED = {"you": "I", "your": "my", "yours": "mine", "yourself": "myself"}
 
-Reader = Callable[[Sentence, Conversation], Iterator[Claim]]
+
+def spelled_out(asked: Sentence, answer: Sentence) -> str | None:
+    """`asked` is the last question of the turn before, which was someone else's."""
+    said = list(answer.words)
+    while said and (said[0].lower in _FILLERS or said[0].form == ","):
+        del said[0]
+    is_about_asker = any(word.lower in ("i", "me", "my", "or", "not") for word in asked.words)
+    if not said or is_about_asker or is_question(answer) or any(w.lower in _UNSAYING for w in said):
+        return None
+    question = _as_answerer_would_put_it(asked)
+    if said[0].lower in _YES | _NO:
+        return _yes_or_no(question, said) or (
+            _with_value(question, said[2:]) if said[0].lower in _YES else None
+        )
+    return _with_value(question, said)
 
 
-def answer_claims(
-    asked: Sentence, answer: Sentence, talk: Conversation, read: Reader
-) -> Iterator[Claim]:
-    """`asked` ended the turn before, which was someone else's. `read` finds a sentence's facts."""
-    about_listener = any(word.lower in ("you", "your") for word in asked.words)
-    if not talk.speaker or is_question(answer) or not about_listener:
-        return
-    if asked.at(0).lower in AUXILIARIES and asked.at(1).lower == "you":
-        yield from _yes_or_no(asked, answer, talk, read)
-    else:
-        yield from _bare_value(asked, answer, talk)
+def _as_answerer_would_put_it(asked: Sentence) -> str:
+    kept = [word for word in asked.words if word.form[0].isalnum() or word.form in ("'s", ",")]
+    text = " ".join(_SWAPPED.get(word.lower, word.text) for word in kept)
+    text = re.sub(
+        r"(?i)^(?:(?:so|and|but|hey|oh|ok|okay|also|btw|by the way|\w+ ,) (?:, )?)+", "", text
+    )
+    text = re.sub(r"(?i)^(what|who|when|where) 's", r"\1 is", re.sub(r" ,.*", "", text))
+    text = re.sub(
+        r"(?i)\bare I\b|\bI are\b", lambda found: found[0].lower().replace("are", "am"), text
+    )
+    text = re.sub(r"\bi\b", "I", re.sub(r"(?i)\bwere I\b", "was I", text))
+    return re.sub(r" (?:now|these days|currently|again|then)$", "", text).replace(" 's", "'s")
 
 
-def _yes_or_no(
-    asked: Sentence, answer: Sentence, talk: Conversation, read: Reader
-) -> Iterator[Claim]:
-    """As in "Do you still work at Acme?" followed by "Yes", or by "No, I left in May"."""
-    question, said = {word.lower for word in asked.words}, [word.lower for word in answer.words]
-    if question & {"or", "not", "think", "know"}:
-        return
-    # The asker's "I" and "my" are not the answerer's.
-    speaker, talk.speaker, talk.listener = talk.speaker, None, talk.speaker
-    asked.is_answered = True
-    found = [claim for claim in read(asked, talk) if claim.source is speaker]
-    talk.speaker, talk.listener = speaker, None
-    if said[0] in _YES and _UNSAYING.isdisjoint(said):
-        # In "Did you move to Oslo?" and "Yes, in May", the date comes with the answer.
-        day = next((word for word in answer.words if word.kind == "date"), None)
-        is_bare = day and not any(word.is_verb for word in answer.words)
-        for claim in found:
-            if day and is_bare and not any(claim.timing):
-                is_future = asked.at(0).lower in ("are", "will")
-                yield claim._replace(timing=Timing(read_date(day.text, talk.said, is_future)))
-            else:
-                yield claim
-    elif "still" in question and (said[0] in _NO or said[:2] == ["not", "anymore"]):
-        leaving = next(filter(is_bare_leaving, answer.words), None)
-        when = (leaving and timing(leaving, "end", talk.said)) or Timing(ended=True)
-        yield from (claim._replace(timing=when) for claim in found)
+def _yes_or_no(question: str, said: list[Word]) -> str | None:
+    is_yes, is_still = said[0].lower in _YES, "still" in question.lower().split()
+    if re.search(r"\b(?:think|know|want|like to|mind|need|sure|ready|see|hear)\b", question):
+        return None
+    if is_yes and (len(said) > 7 or any(word.lower in _NO | {"but"} for word in said)):
+        return None  # A long reply may only open with "yeah".
+    if is_yes and re.search(r"\bany", question, re.IGNORECASE):
+        return None
+    gap = "" if is_yes else "no longer" if is_still else "not"
+    statement = _filled(_CLOSED, question, gap)
+    day = next((word for word in said if word.kind == "date"), None)
+    verbs = {word.lower for word in said if word.is_verb}
+    if statement and day and (not verbs or (is_still and verbs <= {"left", "quit", "stopped"})):
+        link = "since" if gap == "no longer" else day.previous.lower * (day.previous.tag == "IN")
+        statement += f" {link} {day.text}"
+    return statement and _tidied(statement if is_yes else statement.replace(" any ", " "))
 
 
-def _bare_value(asked: Sentence, answer: Sentence, talk: Conversation) -> Iterator[Claim]:
-    """As in "Where do you live?" followed by "In Oslo"."""
-    question = {word.lemma or word.lower for word in asked.words}
-    speakers = [talk.speaker] if talk.speaker else []
-    value = next((word for word in answer.words[:3] if word.kind != "word"), None)
-    if value is None or any(
-        (word.is_verb and word.lemma != "be") or word.lower == "not" for word in answer.words
+def _with_value(question: str, said: list[Word]) -> str | None:
+    opening = [word.lemma or word.lower for word in said[:3]]
+    if opening[:2] in (["it", "be"], ["he", "be"], ["she", "be"], ["they", "be"]):
+        said = said[2:]
+    elif opening[1:] == ["name", "be"] and said[0].lower != "my":
+        said = said[3:]
+    end = next((n for n, word in enumerate(said) if word.form[0] in ".!-–—"), len(said))
+    said = said[:end]
+    is_phrase = not any(
+        (word.is_verb and word.tag != "VBG") or word.tag in ("PRP", "UH") for word in said[1:]
+    )
+    has_value = any(
+        word.is_noun or word.kind != "word" or word.tag in ("CD", "VBG") for word in said
+    )
+    if not (0 < len(said) <= 8 and is_phrase and (has_value or len(said) == 1)):
+        return None
+    if said[0].lower in words(
+        "thanks thank hi hey hello wow sorry good great ok okay i we lol haha"
     ):
-        return
-    if value.is_name and "where" in question and not any(word.is_verb for word in answer.words):
-        for verbs, relation in (({"work"}, "WORKS_AT"), ({"live", "base"}, "LIVES_IN")):
-            if question & verbs and not any(word.lower in _NOT_NOW for word in asked.words):
-                when = timing(value, "state", talk.said)
-                yield from claims(speakers, relation, [talk.party(value)], when)
-    elif question & contact_patterns.NOUNS.get(value.kind, frozenset()):
-        yield from claims(speakers, contact_patterns.RELATIONS[value.kind], [value.text])
+        return None
+    value = said[0].sentence.written(said[0], said[-1])
+    if said[0].index == 0 and not said[0].is_name and said[0].kind == "word":
+        is_name = re.search(r"(?i)^who|^where|\bname|\bcall", question)
+        value = value if is_name else value[0].lower() + value[1:]
+    statement = _filled(_OPEN, question, value)
+    return statement and _tidied(statement)
+
+
+def _filled(forms: tuple[tuple[str, str], ...], question: str, gap: str) -> str | None:
+    for pattern, statement in forms:
+        if match := re.fullmatch(pattern, question, re.IGNORECASE):
+            return match.expand(statement).replace("{}", gap)
+    return None
+
+
+def _tidied(statement: str) -> str:
+    """Mends the seams: "I do work", "live in In Oslo", "7 years old years old"."""
+    text = " ".join(statement.split())
+    text = re.sub(r"(?i)^I do (?!not)", "I ", re.sub(r"(?i)^I is\b", "I am", text))
+    text = re.sub(
+        r"(?i)\b(?:in|at|to|for|from) (in|at|to|for|from|since|near) ",
+        lambda m: m[1].lower() + " ",
+        text,
+    )
+    text = re.sub(
+        r"^(\w+ )((?:Do|Did|Am|Was|Have|Is|Are|Does|Has)\b)",
+        lambda m: m[0][: -len(m[2])] + m[2].lower(),
+        text,
+    )
+    return text[0].upper() + text[1:].replace(" years old years old", " years old") + "."

@@ -1,4 +1,4 @@
-"""A fact that a pattern found, and its wording."""
+"""A fact that was found, and the wording and types of the relations that patterns state."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 from epigraph.extraction.local import lexicon
 from epigraph.extraction.local.reference import Party
 from epigraph.extraction.local.tense import Timing
+from epigraph.model.vocabulary import Vocabulary, takes_literal
 
 
 class _Shape(NamedTuple):
@@ -25,8 +26,6 @@ _SHAPES = {
     "WORKS_ON": _Shape("Person", "Project", "works on", "worked on"),
     "LIVES_IN": _Shape("Person", "Location", "lives in", "lived in"),
     "BORN_IN": _Shape("Person", "Location", "was born in", "was born in"),
-    "VISITED": _Shape("Person", "Location", "visited", "visited"),
-    "ATTENDED": _Shape("Person", "Event", "attended", "attended"),
     "LOCATED_IN": _Shape("", "Location", "is in", "was in"),
     "SPOUSE_OF": _Shape("Person", "Person", "is married to", "was married to"),
     "DATING": _Shape("Person", "Person", "is dating", "was dating"),
@@ -37,9 +36,6 @@ _SHAPES = {
     "KNOWS": _Shape("Person", "Person", "knows", "knew"),
     "HAS_PET": _Shape("Person", "Pet", "has a pet named", "had a pet named"),
     "HAS_ROLE": _Shape("Person", "", "works as", "worked as"),
-    "LIKES": _Shape("Person", "", "likes", "used to like"),
-    "DISLIKES": _Shape("Person", "", "dislikes", "used to dislike"),
-    "ALLERGIC_TO": _Shape("Person", "", "is allergic to", "was allergic to"),
     "COMES_FROM": _Shape("Person", "Location", "comes from", "comes from"),
     "BORN_ON": _Shape("Person", "", "has the birth date", "has the birth date"),
     "HAS_EMAIL": _Shape("", "", "has the email address", "had the email address"),
@@ -49,6 +45,8 @@ _SHAPES = {
     "ALSO_KNOWN_AS": _Shape("", "", "is also known as", "was known as"),
 }
 _ALWAYS = Timing()
+# LEFT would end a home or a job, which the patterns have found that this leaving does not.
+_RESERVED = _SHAPES.keys() - {"OWNS"} | {"LEFT"}
 
 
 class Claim(NamedTuple):
@@ -56,19 +54,16 @@ class Claim(NamedTuple):
     relation: str
     target: Party | str
     timing: Timing
-    # Ends the wording: "on Instagram".
-    detail: str = ""
+    wording: str
+    # A pattern gives none: its relation decides.
+    kind: str | None = None
+    value: str | None = None
+    denied: bool = False
+    withdrawn: bool = False
 
     @property
     def target_text(self) -> str:
         return self.target if isinstance(self.target, str) else self.target.name
-
-    @property
-    def wording(self) -> str:
-        shape = _SHAPES[self.relation]
-        verb = shape.over if self.timing.ended or self.timing.invalid_at else shape.holding
-        said = f"{self.source.name} {verb} {self.target_text} {self.detail}"
-        return said.rstrip().removesuffix(".") + "."
 
 
 def claims(
@@ -87,8 +82,18 @@ def claims(
             typed = [(party, wanted) for party, wanted in typed if wanted]
             if timing and source is not target and all(_fits(*each) for each in typed):
                 for party, wanted in typed:
-                    party.type, party.is_sure = wanted, True
-                yield Claim(source, relation, target, timing)
+                    party.settle(wanted)
+                verb = shape.over if timing.ended or timing.invalid_at else shape.holding
+                said = (
+                    f"{source.label} {verb} {target.label if isinstance(target, Party) else target}"
+                )
+                yield Claim(source, relation, target, timing, said.removesuffix(".") + ".")
+
+
+def is_reserved(relation: str, vocabulary: Vocabulary) -> bool:
+    """Whether only a pattern may state it: "I work at night" must not end the real job."""
+    name, is_inverse, _ = vocabulary.spelling(relation)
+    return is_inverse or name in _RESERVED or takes_literal(name) or not name
 
 
 def _fits(party: Party, wanted: str) -> bool:

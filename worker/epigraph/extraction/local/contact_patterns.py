@@ -57,9 +57,9 @@ def _identifier(value: Word, talk: Conversation) -> Iterator[Claim]:
             owners, is_old = found, is_replaced or bool(near & (lexicon.FORMER | {"was", "longer"}))
             break
     platform = next((word.text for word in sentence.words if word.text.lower() in _PLATFORMS), None)
-    detail = f"on {platform}" if platform and value.kind == "handle" else ""
+    end = f" on {platform}." if platform and value.kind == "handle" else "."
     for claim in claims(owners, RELATIONS[value.kind], [value.text], Timing(ended=is_old)):
-        yield claim._replace(detail=detail)
+        yield claim._replace(wording=claim.wording[:-1] + end)
 
 
 def _named_beside(value: Word, talk: Conversation) -> list[Party]:

@@ -5,6 +5,9 @@ def words(spaced: str) -> frozenset[str]:
     return frozenset(spaced.split())
 
 
+# Who "I" is in a note, and the name of a chat API's user.
+USER = "user"
+
 HONORIFICS = words(
     """mr mrs ms mx miss dr prof sir dame lady lord rev reverend fr hon capt col gen lt sgt sen
     king queen prince princess duke duchess emperor empress dowager cardinal bishop pope rabbi aunt
@@ -119,8 +122,15 @@ ACQUAINTANCES = words(
     nephew mentor partner"""
 )
 KIN = SPOUSES | SWEETHEARTS | SIBLINGS | PARENTS | CHILDREN | FRIENDS | BOSSES | ACQUAINTANCES
-FEMALE = words("she her wife girlfriend sister mother mom mum daughter niece widow")
-MALE = words("he him his husband boyfriend brother father dad son nephew widower")
+RELATIVES = KIN | words(
+    """grandma grandmother granny nan grandpa grandfather grandson granddaughter aunt uncle baby
+    stepson stepdaughter mother-in-law father-in-law sister-in-law brother-in-law landlord doctor"""
+)
+FEMALE = words("she her wife girlfriend sister mother mom mum daughter niece widow aunt grandma")
+MALE = words("he him his husband boyfriend brother father dad son nephew widower uncle grandpa")
+
+POSSESSIONS = words("car truck van bike motorcycle house apartment flat laptop boat store studio")
+ENDING_VERBS = words("sell quit give stop lose return donate drop finish close shut leave cancel")
 
 # Verbs that open a sentence, and that the tagger joins to the name after them.
 OPENING_VERBS = words(

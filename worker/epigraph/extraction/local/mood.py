@@ -1,5 +1,7 @@
 """Whether a clause states a fact, or only asks, wishes, supposes or denies it."""
 
+import re
+
 from epigraph.extraction.local.lexicon import words
 from epigraph.extraction.local.phrases import SUBJECT, reach
 from epigraph.extraction.local.sentences import AUXILIARIES, QUESTION_WORDS
@@ -28,13 +30,16 @@ _NOT_YET = words("when whenever once until till")
 _AIMS = words("goal goals plan dream aim wish idea option")
 _HEARSAY = words("rumor rumour")
 _FICTIONS = words("movie film story novel book show game dream script scenario roleplay")
+_CORRECTION = re.compile(
+    r"\b(?:i was (?:wrong|mistaken)|my (?:mistake|bad)|i (?:misspoke|lied|made a mistake)"
+    r"|(?:scratch|ignore|forget) (?:that|what i)|take (?:that|it) back|turn(?:s|ed) out|after all"
+    r"|correction|actually|was a mistake|got (?:that|it) wrong)\b"
+)
 _REAL_PREPOSITIONS = words("before after since upon while by to until from")
 
 
 def is_question(sentence: Sentence) -> bool:
     first, second = sentence.at(0), sentence.at(1)
-    if sentence.is_answered:
-        return False
     if "?" in sentence.words[-1].form:
         return True
     if first.lower in QUESTION_WORDS:
@@ -45,12 +50,21 @@ def is_question(sentence: Sentence) -> bool:
 
 def is_asserted(verb: Word) -> bool:
     """False for a question, a condition, a wish or a denial. "No longer" is asserted, as an end."""
-    sentence = verb.sentence
-    if is_question(sentence) or any(_is_condition_on(word, verb) for word in sentence.words):
-        return False
-    if (_is_denied(verb) and not has_stopped(verb)) or _is_make_believe(verb):
-        return False
-    return _is_real(verb)
+    is_denied = _is_denied(verb) and not has_stopped(verb) and verb not in verb.sentence.affirmed
+    return not (is_denied or _is_imagined(verb)) and _is_real(verb)
+
+
+def is_supposed(verb: Word) -> bool:
+    """Whether a clause is asked, imagined or doubted. A denial or a plan is none of those."""
+    is_hedged = any(word.lower in _HEDGES for word in helpers_of(verb))
+    is_inner = verb.dep == "ccomp" and verb.head is not None and verb.head.index < verb.index
+    is_doubted = not _is_real(verb) if is_inner else _is_under_doubt(verb)
+    return is_hedged or is_doubted or _is_imagined(verb)
+
+
+def _is_imagined(verb: Word) -> bool:
+    is_conditional = any(_is_condition_on(word, verb) for word in verb.sentence.words)
+    return is_question(verb.sentence) or is_conditional or _is_make_believe(verb)
 
 
 def _is_make_believe(verb: Word) -> bool:
@@ -79,6 +93,11 @@ def takes_back(sentence: Sentence) -> Word | None:
         if is_kidding or word.lower == "jk":
             return word
     return None
+
+
+def corrects(sentence: Sentence) -> bool:
+    """Whether it says that an earlier statement was a mistake."""
+    return _CORRECTION.search(" ".join(word.lower for word in sentence.words)) is not None
 
 
 def _is_condition_on(word: Word, verb: Word) -> bool:

@@ -94,7 +94,7 @@ def _named_by_position(sentence: Sentence) -> set[Word]:
             named.update(_known_place(word.after()))
             if word.next.is_unknown and not word.next.next.is_noun:
                 named.add(word.next)
-        if follows_work or (follows_start and sentence.at(0).text.islower()):
+        if follows_work or (follows_start and sentence.source[sentence.at(0).start].islower()):
             run = []
             for each in word.after()[:3]:
                 is_plain = _bare(each) in lexicon.NOT_EMPLOYERS | lexicon.NEVER_NAMES
@@ -209,7 +209,7 @@ def _as_name(run: list[Word], follows_title: bool = False) -> list[Word]:
         run[0].form = run[0].form.lower()
         return run
     certain = _certain_type(run)
-    is_person = follows_title
+    is_person, start = follows_title, run[0].start
     while len(run) > 1 and _bare(run[0]) in lexicon.HONORIFICS and not certain:
         run, is_person = run[1:], True
     if not certain and (is_person or _bare(run[-1]) in lexicon.GENERATIONS):
@@ -217,7 +217,7 @@ def _as_name(run: list[Word], follows_title: bool = False) -> list[Word]:
     text = run[0].sentence.written(run[0], run[-1])
     guess = certain or _likely_type(run)
     is_unknown = run[0].is_unknown
-    return [Word(text, run[0].start, run[-1].end, text, "name", guess, bool(certain), is_unknown)]
+    return [Word(text, start, run[-1].end, text, "name", guess, bool(certain), is_unknown)]
 
 
 def _certain_type(run: list[Word]) -> str:

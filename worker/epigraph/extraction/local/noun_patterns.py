@@ -62,8 +62,6 @@ def noun_claims(word: Word, talk: Conversation) -> Iterator[Claim]:
         yield from _described_as(word, "LIVES_IN", talk)
     elif noun in _DEGREES:
         yield from _degree(word, talk)
-    elif noun in ("trip", "visit", "vacation", "holiday"):
-        yield from _trip(word, talk)
     elif noun in _HOMES:
         yield from _home(word, talk)
 
@@ -192,16 +190,6 @@ def _home(noun: Word, talk: Conversation) -> Iterator[Claim]:
             verb is None or (is_asserted(verb) and verb.lemma not in ("sell", "leave", "miss"))
         ):
             yield from claims(talk.owners(noun), "LIVES_IN", [talk.party(name)])
-
-
-def _trip(noun: Word, talk: Conversation) -> Iterator[Claim]:
-    name = noun.next.next
-    verb = next((word for word in noun.before() if word.is_verb), None)
-    if noun.next.lower not in ("to", "in") or name.type != "Location" or verb is None:
-        return
-    if verb.lower in ("took", "had", "went", "got", "came") and is_asserted(verb):
-        when = timing(verb, "start", talk.said)
-        yield from claims(talk.subjects(verb), "VISITED", [talk.party(name)], when)
 
 
 def _affiliation(name: Word, talk: Conversation) -> Iterator[Claim]:

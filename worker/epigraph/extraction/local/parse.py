@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from epigraph.extraction.local import lexicon
 from epigraph.extraction.local.names import join_names
-from epigraph.extraction.local.prefilter import may_matter, needs_parsing
+from epigraph.extraction.local.prose import prose_of
 from epigraph.extraction.local.sentences import split
 from epigraph.extraction.local.times import is_duration
 from epigraph.extraction.local.words import Sentence, Word
@@ -42,11 +42,10 @@ def parse(
     model: "Language", texts: Sequence[str], speakers: Collection[str]
 ) -> list[list[Sentence]]:
     """The sentences of each text. `speakers` are the lower-case words of the speakers' names."""
-    by_text = [split(text) for text in texts]
+    by_text = [split(prose_of(text)) for text in texts]
     sentences = [sentence for each in by_text for sentence in each]
     for sentence in sentences:
         _lower_if_shouted(sentence)
-    sentences = list(filter(may_matter, sentences))
     for sentence, doc in _run(model, sentences, ["parser", "attribute_ruler", "lemmatizer"]):
         for word, token in zip(sentence.words, doc, strict=True):
             word.tag, word.type = token.tag_, _TYPES.get(token.ent_type_, "")
@@ -58,13 +57,14 @@ def parse(
         by_end = {word.end: word for sentence in each for word in sentence.words}
         for sentence in each:
             sentence.about = sentence.about and by_end.get(sentence.about.end)
-    sentences = list(filter(needs_parsing, sentences))
     for word in (word for sentence in sentences for word in sentence.words):
         word.form = _stand_in(word)
     for sentence, doc in _run(model, sentences, ["ner"]):
         for word, token in zip(sentence.words, doc, strict=True):
             word.tag, word.dep = token.tag_, token.dep_
             word.lemma = token.lemma_.lower().rstrip(".") if word.kind == "word" else ""
+            if word.tag == "VBP" and (word.is_unknown or word.lower.endswith(("ed", "took"))):
+                word.tag = "VBP" if word.lower.endswith("eed") else "VBD"
             if word.lower in _TITLES_ONLY and word.next.is_name:
                 word.tag, word.lemma = "NN", word.lower
             if token.head.i != token.i:
@@ -72,6 +72,8 @@ def parse(
                 word.head.children.append(word)
         for word in sentence.words:
             _mend_second_verb(word)
+            _mend_allergen(word)
+            _mend_having(word)
     return by_text
 
 
@@ -82,10 +84,37 @@ def _mend_second_verb(word: Word) -> None:
         return
     first = next((each for each in word.before() if each.is_verb), None)
     if first and word.previous.previous.is_name and word not in first.ancestors():
-        if word.head:
-            word.head.children.remove(word)
-        word.tag, word.lemma, word.dep, word.head = first.tag, lemma, "conj", first
-        first.children.append(word)
+        word.lemma = lemma
+        _attach(word, first.tag, "conj", first)
+
+
+def _mend_allergen(word: Word) -> None:
+    """The tagger takes "shellfish" for a verb in "allergic to shellfish"."""
+    link, adjective = word.previous, word.previous.previous
+    is_misread = (adjective.lower, link.lower) == ("allergic", "to") and link.head is word
+    if is_misread and word not in adjective.ancestors():
+        _attach(link, "IN", "prep", adjective)
+        _attach(word, "NN", "pobj", link)
+
+
+def _mend_having(word: Word) -> None:
+    """The parser takes "type" for the verb of "I have type 2 diabetes"."""
+    noun = word.head
+    if word.lemma == "have" and word.dep == "aux" and noun and noun.is_noun and not noun.head:
+        noun.children.remove(word)
+        word.head, word.dep = None, "ROOT"
+        things = noun.with_dep("dobj")
+        for child in list(noun.children):
+            if child.index < word.index or child in things or child.dep in ("cc", "conj", "punct"):
+                _attach(child, child.tag, child.dep, word)
+        _attach(noun, noun.tag, *(("compound", things[0]) if things else ("dobj", word)))
+
+
+def _attach(word: Word, tag: str, dep: str, head: Word) -> None:
+    if word.head:
+        word.head.children.remove(word)
+    word.tag, word.dep, word.head = tag, dep, head
+    head.children.append(word)
 
 
 def _run(
@@ -108,7 +137,7 @@ def _lower_if_shouted(sentence: Sentence) -> None:
     plain = [word for word in sentence.words if word.kind == "word" and word.form.isalpha()]
     if len(plain) > 2 and all(word.text.isupper() for word in plain):
         for word in plain:
-            word.form = word.form if word.form == "I" else word.form.lower()
+            word.text = word.form = word.form if word.form == "I" else word.form.lower()
 
 
 def _stand_in(word: Word) -> str:
@@ -121,4 +150,6 @@ def _stand_in(word: Word) -> str:
             word.kind = "word"
             return "American"
         return _STAND_INS.get(word.type, "Microsoft")
+    if word.form[0] in "$€£¥":
+        return "200"
     return word.form if word.kind == "word" else "555-1234"

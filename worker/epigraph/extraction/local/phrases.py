@@ -151,6 +151,6 @@ def phrase_start(noun: Word) -> Word:
 
 
 def skip_adverbs(word: Word, step: int) -> Word:
-    while word.tag == "RB" or word.kind == "date":
+    while word.tag == "RB" or word.kind == "date" or "longer" in (word.lower, word.next.lower):
         word = word.sentence.at(word.index + step)
     return word

@@ -1,124 +1,198 @@
-"""Runs the patterns over a chunk's sentences, in order, and gathers what they find."""
+"""Reads a chunk's sentences in order, and gathers their entities and facts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 
 from epigraph.extraction.local import lexicon
-from epigraph.extraction.local.answers import answer_claims
-from epigraph.extraction.local.appositions import is_addressed
+from epigraph.extraction.local.answers import spelled_out
 from epigraph.extraction.local.being_patterns import being_claims
 from epigraph.extraction.local.cards import Cards
 from epigraph.extraction.local.claims import Claim
+from epigraph.extraction.local.clauses import Clause, inner_clauses, main_clauses
 from epigraph.extraction.local.contact_patterns import contact_claims, introduced
-from epigraph.extraction.local.given_names import PET_NAMES
+from epigraph.extraction.local.instructions import instruction_in
 from epigraph.extraction.local.kin_patterns import kin_claims
-from epigraph.extraction.local.like_patterns import like_claims
-from epigraph.extraction.local.mood import is_question, takes_back
+from epigraph.extraction.local.mood import corrects, is_question, takes_back
 from epigraph.extraction.local.noun_patterns import noun_claims
-from epigraph.extraction.local.phrases import SUBJECT, stands_alone
-from epigraph.extraction.local.places import known_places
+from epigraph.extraction.local.predicates import Predicate, predicate_of
 from epigraph.extraction.local.reference import Conversation, Party
 from epigraph.extraction.local.role_patterns import role_claims
+from epigraph.extraction.local.small_talk import is_small_talk
+from epigraph.extraction.local.statements import statement_claims
+from epigraph.extraction.local.tense import Timing
 from epigraph.extraction.local.verb_patterns import verb_claims
+from epigraph.extraction.local.wording import sentence_of, standing_alone
 from epigraph.extraction.local.words import Sentence, Word
-from epigraph.model.chunks import Chunk
+from epigraph.model.chunks import Chunk, Turn
 from epigraph.model.extraction import ExtractedEntity, ExtractedFact, Extraction
-from epigraph.model.vocabulary import TYPES, UNKNOWN_TYPE
+from epigraph.model.vocabulary import Vocabulary
+
+# Gives the parsed sentences of each text.
+Parser = Callable[[Sequence[str]], list[list[Sentence]]]
 
 # Relatives come first, since a pattern that settles a type or a sex helps those after it.
-_PATTERNS = (
-    kin_claims,
-    role_claims,
-    noun_claims,
-    verb_claims,
-    being_claims,
-    like_claims,
-    contact_claims,
-)
+_PATTERNS = (kin_claims, role_claims, noun_claims, verb_claims, being_claims, contact_claims)
+# How many of the thread's earlier turns a question or a pronoun may come from.
+_EARLIER = 2
 
 
-def read(chunk: Chunk, by_turn: Sequence[Sequence[Sentence]]) -> Extraction:
-    labels = (turn.speaker_label for turn in chunk.turns)
-    talk = Conversation(list({label.casefold(): label for label in labels if label}.values()))
+def read(chunk: Chunk, vocabulary: Vocabulary, parse: Parser) -> Extraction:
+    earlier = chunk.earlier[-_EARLIER:]
+    turns = (*earlier, *chunk.turns)
+    talk = Conversation([turn.speaker_label for turn in turns if turn.speaker_label], vocabulary)
     parties: list[Party] = []
     facts: list[ExtractedFact] = []
     asked: Sentence | None = None
-    has_pets = False
-    for number, (turn, sentences) in enumerate(zip(chunk.turns, by_turn, strict=True), 1):
+    parsed = parse([_text_to_read(turn) for turn in turns])
+    for number, (turn, sentences) in enumerate(zip(turns, parsed, strict=True), 1 - len(earlier)):
         asker = talk.speaker
         talk.begin_turn(turn.speaker_label, turn.at.date())
         speaker = talk.speaker
-        found: list[Claim] = []
-        if asked and sentences and asker is not speaker:
-            found += answer_claims(asked, sentences[0], talk, _claims)
-        found += _turn_claims(sentences, talk)
-        asked = sentences[-1] if sentences and is_question(sentences[-1]) else None
-        written = [word for sentence in sentences for word in sentence.words]
-        parties += (talk.party(word) for word in written if _is_entity(word, talk))
-        has_pets |= any(word.lemma in lexicon.PETS for word in written)
-        parties += (end for claim in found for end in claim[:3] if isinstance(end, Party))
-        facts += _facts(found, number, speaker)
+        is_reply = sentences and speaker and speaker is not asker
+        if asked and is_reply and (answer := spelled_out(asked, sentences[0])):
+            sentences = [*parse([answer])[0], *sentences]
+        asked = next(filter(is_question, reversed(sentences[-2:])), None)
+        if turn.role != "user":
+            continue
+        found = _turn_claims(sentences, talk)
+        if number > 0:
+            names = (word for sentence in sentences for word in sentence.words if word.is_name)
+            parties += (talk.party(name) for name in names if talk.is_entity(name))
+            parties += (end for claim in found for end in claim[:3] if isinstance(end, Party))
+            facts += _facts(found, number, speaker)
     entities = [
-        ExtractedEntity(name=party.name, type=_type(party, has_pets))
+        ExtractedEntity(name=party.name, type=party.known_type, described_as=party.described_as)
         for party in dict.fromkeys(parties)
     ]
     return Extraction(entities=entities, facts=facts)
 
 
-def _type(party: Party, has_pets: bool) -> str:
-    """A wrong type would keep an entity from its other mentions, and an unknown one does not."""
-    if party.type == "Person":
-        may_be_pet = has_pets or party.name.lower() in PET_NAMES
-        is_trusted = " " in party.name or (party.is_someone and not may_be_pet)
-    elif party.type == "Location":
-        is_trusted = party.name.lower().removesuffix(" city") in known_places()
-    else:
-        is_trusted = party.type == "Event"
-    return party.type if party.type in TYPES and (party.is_sure or is_trusted) else UNKNOWN_TYPE
+def _text_to_read(turn: Turn) -> str:
+    """Of an assistant's turn, only the end matters: it may ask what the user then answers."""
+    if turn.role == "user":
+        return turn.text
+    return turn.text[-300:] if "?" in turn.text[-300:] else ""
 
 
-def _turn_claims(sentences: Sequence[Sentence], talk: Conversation) -> Iterator[Claim]:
+def _turn_claims(sentences: Sequence[Sentence], talk: Conversation) -> list[Claim]:
     has_speaker, cards = talk.speaker is not None, Cards(talk)
     by_sentence: list[list[Claim]] = [[]]
+    is_correction = False
     for sentence in sentences:
-        if not has_speaker:
-            _notice_narrator(sentence, talk)
-        by_sentence.append([*_claims(sentence, talk), *cards.claims(sentence)])
+        _notice_narrator(sentence, talk, has_speaker)
+        is_correction |= corrects(sentence)
+        found = [*_sentence_claims(sentence, talk), *cards.claims(sentence)]
+        by_sentence.append(
+            [
+                claim._replace(denied=False, withdrawn=True)
+                if claim.withdrawn or (claim.denied and is_correction)
+                else claim
+                for claim in found
+            ]
+        )
         if joke := takes_back(sentence):
             by_sentence[-2 if joke.index <= 2 else -1].clear()
         talk.remember(sentence)
-    return (claim for found in by_sentence for claim in found)
+    return [claim for found in by_sentence for claim in found]
 
 
-def _claims(sentence: Sentence, talk: Conversation) -> Iterator[Claim]:
-    if not sentence.at(0).dep:
-        return  # It was only skimmed.
-    speaker = talk.speaker
-    quotes = 0
-    for word in sentence.words:
+def _sentence_claims(sentence: Sentence, talk: Conversation) -> Iterator[Claim]:
+    if instruction := instruction_in(sentence, talk):
+        yield instruction
+        return
+    matched = _pattern_claims(sentence.words, talk)
+    for found in matched.values():
+        yield from found
+    read: set[Word] = set()
+    for whole in chain(main_clauses(sentence), inner_clauses(sentence)):
+        clause = None if whole.verb in read else standing_alone(whole, talk)
+        if clause and (stated := _clause_claims(clause, matched, talk)) is not None:
+            read.update(clause.words)
+            yield from stated
+
+
+def _pattern_claims(words: Sequence[Word], talk: Conversation) -> dict[Word, list[Claim]]:
+    """What the patterns find at each word."""
+    speaker, matched = talk.speaker, {}
+    for word in words:
         if word.form == '"':
-            # Inside a quotation, "I" is whoever is quoted.
-            quotes += 1
-            talk.speaker = _quoted(word, speaker, talk) if quotes % 2 else speaker
-        for pattern in _PATTERNS:
-            yield from pattern(word, talk)
+            talk.speaker = _quoted(word, speaker, talk) if word.next.is_quoted else speaker
+        matched[word] = [claim for pattern in _PATTERNS for claim in pattern(word, talk)]
     talk.speaker = speaker
+    return matched
+
+
+def _clause_claims(
+    clause: Clause, matched: dict[Word, list[Claim]], talk: Conversation
+) -> list[Claim] | None:
+    """None if the clause is no fact. Empty if a pattern has already said all that it says."""
+    said = predicate_of(clause, talk)
+    if said is None:
+        return None
+    subject = clause.under(clause.subject)
+    core = [said.verb, *clause.of(said.verb, "acomp", "attr", "dobj", "oprd"), *said.objects]
+    core += [word for word in clause.words if said.is_being and word not in subject]
+    if said.is_denied or said.is_cancelled:
+        if denied := _denied_patterns(said, core, talk):
+            return denied
+    elif _is_covered(said, core, matched):
+        return []
+    return None if is_small_talk(said, talk) else list(statement_claims(said, talk)) or None
+
+
+def _is_covered(said: Predicate, core: list[Word], matched: dict[Word, list[Claim]]) -> bool:
+    """Whether patterns have said it. A second fact for one state would outlive the first."""
+    words, is_light = said.clause.words, said.verb.lemma in ("be", "have", "call", "name")
+    if any(word.kind in ("email", "phone", "handle") for word in words):
+        return True
+    # "I walked my dog Rex" says more than that there is a dog.
+    told = [word for word in core if is_light or word.lemma not in lexicon.KIN | lexicon.PETS]
+    covering = [claim for word in told for claim in matched.get(word, ())]
+    named = {word.text for word in core if is_light and word.kind != "word"}
+    for claim in (claim for word in words for claim in matched.get(word, ())):
+        if claim.target_text in named or claim.source.name in named or claim.relation == "BORN_ON":
+            covering.append(claim)
+    if is_light and said.clause.subject.lemma == "name":
+        return True
+    nouns = {word for word in words if word.is_noun} - set(core)
+    return bool(covering) and (said.kind != "event" or len(nouns) < 2)
+
+
+def _denied_patterns(said: Predicate, core: list[Word], talk: Conversation) -> list[Claim]:
+    """Reads "I don't work at Acme" with no "not", to deny the very fact that it would state."""
+    sentence = said.verb.sentence
+    sentence.affirmed = (said.clause.verb, said.verb)
+    found = _pattern_claims([word for word in dict.fromkeys(core) if word.index >= 0], talk)
+    sentence.affirmed = ()
+    wording = sentence_of(said.clause, talk)
+    return [
+        claim._replace(timing=Timing(), wording=wording, denied=True, withdrawn=said.is_cancelled)
+        for claims in found.values()
+        for claim in claims[:1]
+    ]
 
 
 def _quoted(mark: Word, speaker: Party | None, talk: Conversation) -> Party | None:
+    """Who "I" is inside a quotation."""
     if mark.next.lower not in ("i", "my", "we", "our"):
         return speaker
     verbs = (word for word in mark.sentence.words if word.lemma in ("say", "write", "tell"))
     return next((party for verb in verbs for party in talk.subjects(verb)), None)
 
 
-def _notice_narrator(sentence: Sentence, talk: Conversation) -> None:
+def _notice_narrator(sentence: Sentence, talk: Conversation, has_speaker: bool) -> None:
     """Text with no speaker may name one: "Ann: ..." in a transcript, or "My name is Ann"."""
     first = sentence.at(0)
-    if first.next.form == ":" and sentence.source[first.start - 1 : first.start] in ("", "\n"):
+    opens_line = sentence.source[first.start - 1 : first.start] in ("", "\n")
+    if not has_speaker and first.next.form == ":" and opens_line:
         is_person = first.is_name and talk.party(first).can_be("Person")
         talk.speaker = talk.party(first) if is_person else None
     for word in filter(introduced, sentence.words):
-        talk.speaker = talk.party(word)
+        if talk.speaker and talk.speaker.name == lexicon.USER:
+            talk.party(word).settle("Person", described_as=lexicon.USER)
+        talk.speaker = talk.speaker if has_speaker else talk.party(word)
+    if not talk.speaker and any(w.lower in ("i", "my") and not w.is_quoted for w in sentence.words):
+        talk.speaker = talk.speaker_called(lexicon.USER)
 
 
 def _facts(found: Sequence[Claim], number: int, speaker: Party | None) -> Iterator[ExtractedFact]:
@@ -126,36 +200,18 @@ def _facts(found: Sequence[Claim], number: int, speaker: Party | None) -> Iterat
     dated = {claim[:3] for claim in found if claim.timing.valid_at or claim.timing.invalid_at}
     for claim in dict.fromkeys(found):
         if any(claim.timing) or claim[:3] not in dated:
+            is_entity = isinstance(claim.target, Party) or claim.kind is None
             yield ExtractedFact(
                 source=claim.source.name,
                 relation=claim.relation,
-                target=claim.target_text,
-                fact=claim.wording,
+                target=claim.target_text if is_entity else None,
+                literal=None if is_entity else claim.target_text,
+                value=claim.value,
+                kind=claim.kind,
+                fact=claim.wording.replace("the user", "The user", claim.wording[:8] == "the user"),
+                denied=claim.denied,
+                withdrawn=claim.withdrawn,
                 source_type="self_disclosed" if claim.source is speaker else "mentioned",
                 message=number,
                 **claim.timing._asdict(),
             )
-
-
-def _is_entity(word: Word, talk: Conversation) -> bool:
-    """Whether a name in no fact is surely a name."""
-    if not word.is_name or word.text.islower() or is_addressed(word):
-        return False
-    party = talk.party(word)
-    if party.is_sure or (party.is_someone and (word.index or word.dep == "nsubj")):
-        return True
-    if word.text.casefold() in lexicon.TOOLS | lexicon.RANKS:
-        return False
-    # A sentence's first word has its capital anyway, so it must show more.
-    is_odd = word.is_unknown or " " in word.text
-    if word.dep in SUBJECT and word.next.tag in ("VBD", "VBZ") and is_odd:
-        return True
-    if word.index == 0 or word.text.isupper():
-        return False
-    if party.type in ("Company", "") and word.previous.lower in ("at", "with", "from"):
-        return stands_alone(word)
-    if party.type == "Event":
-        return lexicon.has_word(word.text, lexicon.EVENT_WORDS)
-    if party.type == "Location":
-        return word.previous.tag in ("IN", "TO")
-    return party.type == "Person" and " " in word.text and word.previous.tag not in ("DT", "``")

@@ -6,13 +6,16 @@ from datetime import date
 
 from epigraph.extraction.local import lexicon
 from epigraph.extraction.local.appositions import copula_of, is_addressed, names_after
-from epigraph.extraction.local.given_names import has_given_name, is_womans_name
+from epigraph.extraction.local.given_names import PET_NAMES, has_given_name, is_womans_name
 from epigraph.extraction.local.lexicon import words
-from epigraph.extraction.local.phrases import SUBJECT, skip_adverbs
+from epigraph.extraction.local.phrases import SUBJECT, skip_adverbs, stands_alone
+from epigraph.extraction.local.places import known_places
 from epigraph.extraction.local.words import Sentence, Word
+from epigraph.model.vocabulary import TYPES, UNKNOWN_TYPE, Vocabulary
 
 FIRST_PERSON = words("i me my myself we us our")
 _THIRD_PERSON = words("he him his she her")
+_TELLING_APART = words("older younger elder eldest oldest youngest best other old former late")
 # How many turns back a pronoun may point.
 _MEMORY = 2
 
@@ -26,6 +29,31 @@ class Party:
     is_sure: bool = False
     is_speaker: bool = False
     is_female: bool | None = None
+    # "Ann's daughter", for one that has a name. One with none is called that.
+    described_as: str | None = None
+    is_unnamed: bool = False
+
+    @property
+    def label(self) -> str:
+        """Its name in a sentence."""
+        return f"the {self.name}" if self.name.partition("'")[0] == lexicon.USER else self.name
+
+    @property
+    def known_type(self) -> str:
+        """A wrong type keeps an entity from its other mentions, and an unknown one does not."""
+        if self.type == "Location":
+            is_trusted = self.name.lower().removesuffix(" city") in known_places()
+        else:
+            is_trusted = self.type == "Event" or (self.type == "Person" and " " in self.name)
+        return self.type if self.type in TYPES and (self.is_sure or is_trusted) else UNKNOWN_TYPE
+
+    @property
+    def may_have_age(self) -> bool:
+        return self.type in ("Person", "Pet") or not (self.is_sure or self.is_unnamed)
+
+    def settle(self, entity_type: str, described_as: str | None = None) -> None:
+        self.type, self.is_sure = entity_type, True
+        self.described_as = self.described_as or described_as
 
     @property
     def is_someone(self) -> bool:
@@ -38,21 +66,24 @@ class Party:
 class Conversation:
     """What has been named so far in one chunk, and who is speaking."""
 
-    def __init__(self, speakers: Sequence[str]) -> None:
-        self.speakers = [Party(name, "Person", is_sure=True, is_speaker=True) for name in speakers]
+    def __init__(self, speakers: Sequence[str], vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self._parties: dict[str, Party] = {}
+        self.speakers = list(dict.fromkeys(map(self.speaker_called, speakers)))
         self.speaker: Party | None = None
-        # Who "you" is, where an answer has shown it.
-        self.listener: Party | None = None
         self.said = date.min
         # Whose relative or pet this turn last spoke of without a name, and by what noun.
         self.unnamed: tuple[list[Party], Word] | None = None
-        self._parties = {party.name.casefold(): party for party in self.speakers}
         self._named: dict[Word, Party] = {}
         self._relatives: dict[tuple[Party, str], Party] = {}
         # People mentioned, likeliest for a pronoun last. None is someone with no name.
         self._mentions: list[tuple[int, Party | None]] = []
         self._group: list[Party] = []
         self._turn = 0
+
+    def speaker_called(self, name: str) -> Party:
+        new = Party(name, "Person", is_sure=True, is_speaker=True)
+        return self._parties.setdefault(name.casefold(), new)
 
     def begin_turn(self, speaker: str | None, said: date) -> None:
         self._turn += 1
@@ -79,6 +110,8 @@ class Conversation:
 
     def remember_relative(self, owner: Party, noun: Word, relative: Party) -> None:
         self._relatives[owner, noun.lemma] = relative
+        if not relative.is_unnamed and not relative.is_speaker and noun.tag == "NN":
+            relative.described_as = relative.described_as or f"{owner.name}'s {noun.lower}"
         if noun.lemma in lexicon.FEMALE | lexicon.MALE:
             relative.is_female = noun.lemma in lexicon.FEMALE
 
@@ -101,7 +134,11 @@ class Conversation:
         for party in self._parties.values():
             parts = party.name.casefold().split()
             is_pet_name = party.is_speaker and len(short) > 2 and parts[0].startswith(short)
-            if party.type == "Person" and (short in (parts[0], parts[-1]) or is_pet_name):
+            if (
+                party.type == "Person"
+                and not party.is_unnamed
+                and (short in (parts[0], parts[-1]) or is_pet_name)
+            ):
                 fits.append(party)
         is_namesake = fits == [self.speaker] and name.previous.lemma in lexicon.KIN
         return fits[0] if len(fits) == 1 and not is_namesake else None
@@ -112,8 +149,6 @@ class Conversation:
         if word.lower in FIRST_PERSON:
             return [self.speaker] if self.speaker else []
         if word.lower in ("you", "your"):
-            if self.listener:
-                return [self.listener]
             others = [party for party in self.speakers if party is not self.speaker]
             return others if self.speaker and len(others) == 1 else []
         if word.lower in _THIRD_PERSON:
@@ -135,7 +170,46 @@ class Conversation:
         if word.dep in ("attr", "conj") and (verb := copula_of(word)):
             return self.subjects(verb)
         known = (self._relatives.get((owner, word.lemma)) for owner in self.owners(word))
-        return [party for party in known if party]
+        return [party for party in known if party] or self._unnamed(word)
+
+    def _unnamed(self, noun: Word) -> list[Party]:
+        """The entity "Ann's daughter", where Ann says "my daughter"."""
+        kinds = {"Person": lexicon.RELATIVES, "Pet": lexicon.PETS, "": lexicon.POSSESSIONS}
+        kind = next((kind for kind, nouns in kinds.items() if noun.lemma in nouns), None)
+        is_own = any(word.lower in ("my", "our") for word in noun.with_dep("poss"))
+        if not self.speaker or kind is None or not is_own or noun.tag != "NN":
+            return []
+        # "My older sister" may not be "my younger sister".
+        which = [word.lower for word in noun.with_dep("amod") if word.lower in _TELLING_APART]
+        name = " ".join([f"{self.speaker.name}'s", *which, noun.lower])
+        new = Party(name, kind, is_sure=True, is_unnamed=True)
+        if noun.lemma in lexicon.FEMALE | lexicon.MALE:
+            new.is_female = noun.lemma in lexicon.FEMALE
+        return [self._parties.setdefault(name.casefold(), new)]
+
+    def is_entity(self, name: Word) -> bool:
+        """Whether a name is surely a name, even if no pattern has taken it for one."""
+        party = self.party(name)
+        if name.text.islower() or is_addressed(name):
+            return party.is_sure and not is_addressed(name)
+        if party.is_sure or (party.is_someone and (name.index or name.dep in (*SUBJECT, "poss"))):
+            return True
+        if name.text.casefold() in lexicon.TOOLS | lexicon.RANKS:
+            return False
+        # A sentence's first word has its capital anyway, so it must show more.
+        is_odd = name.is_unknown or " " in name.text or name.index > 0
+        is_odd |= name.text.lower() in PET_NAMES
+        if name.dep in SUBJECT and name.head and name.head.is_verb and is_odd:
+            return True
+        if name.index == 0 or name.text.isupper():
+            return False
+        if party.type in ("Company", "") and name.previous.lower in ("at", "with", "from"):
+            return stands_alone(name)
+        if party.type == "Event":
+            return lexicon.has_word(name.text, lexicon.EVENT_WORDS)
+        if party.type == "Location":
+            return name.previous.tag in ("IN", "TO")
+        return party.type == "Person" and " " in name.text and name.previous.tag not in ("DT", "``")
 
     def owners(self, noun: Word) -> list[Party]:
         """Whose it is: "my old friend", "Ann's friend"."""
@@ -215,7 +289,7 @@ class Conversation:
         for word in earlier:
             is_other_sex = word.lemma in (lexicon.MALE if is_female else lexicon.FEMALE)
             if not is_other_sex:
-                here += (self.meant_by(word) if word.is_name else []) or [self._relative(word)]
+                here += self.meant_by(word)[:1] or [None]
         before = [party for _, party in self._mentions]
         has_own_subject = any(_is_subject(word) for word in earlier)
         is_continued = not has_own_subject and any(
@@ -229,9 +303,6 @@ class Conversation:
                 party.is_female = is_female
                 return [party]
         return []
-
-    def _relative(self, noun: Word) -> Party | None:
-        return next((self.party(name) for name in names_after(noun)), None)
 
     def _candidates(self, among: Sequence[Word]) -> list[Word]:
         """The words that a later "he" or "she" may stand for."""
@@ -247,7 +318,7 @@ class Conversation:
                 if (party.type in ("Person", "Pet") or is_actor) and not is_addressed(word):
                     found.append(word)
             elif word.lower in ("he", "she") or (
-                word.lemma in lexicon.KIN | lexicon.PETS
+                word.lemma in lexicon.RELATIVES | lexicon.PETS
                 and word.tag == "NN"
                 and word.dep not in ("attr", "appos", "conj")
             ):

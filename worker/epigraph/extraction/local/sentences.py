@@ -10,7 +10,8 @@ from epigraph.extraction.local.words import Kind, Sentence, Word
 
 _MAX_WORDS = 150
 _MAX_WORD_LENGTH = 100
-_CLITIC = r"(?i:s|m|re|ve|ll|d)\b"
+_MAX_QUOTATION = 1000
+_CLITIC = r"(?i:s|m|re|ve|ll|d|em|cause)\b"
 _ABBREVIATION = (
     r"(?:[A-Za-z]{1,2}\.){2,4}(?!\w)|[A-HJ-Z]\.(?=\s)"
     r"|(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Inc|Ltd|Co|Corp|Rev|Gen|Col|Lt|Capt|Sen|Hon|vs|etc)\."
@@ -19,6 +20,8 @@ _WORD = re.compile(
     rf"""(?P<link>(?:https?://|www\.)\S*[\w/])
     |(?P<email>\w[\w.+'-]{{0,63}}@[\w-]+(?:\.[\w-]+)+)
     |(?P<handle>(?<!\w)@(?![A-Z]\w+\ [A-Z])\w+(?:[.-]\w+)*)
+    |(?P<amount>[$€£¥]\d+(?:[.,]\d+)*[kKmM]?|\d+(?:\.\d+)?%|\d\d?:\d\d(?:[ap]m)?
+      |(?<![\d.,])(?:\d{{1,3}}(?:,\d{{3}})+|\d{{1,3}}\.\d\d?)(?![.,-]?\d)[a-z]*|\b[A-Z](?:\+\+|\#))
     |(?P<date>{DATE})
     |(?P<phone>(?:\+|\()?\d(?:[ .()-]{{0,2}}\d){{6,14}}(?![\w-]))
     |(?P<word>{_ABBREVIATION}|\w+(?=(?i:n't)\b)|(?i:n't)\b|'{_CLITIC}
@@ -41,6 +44,11 @@ _SPELLED_OUT = {
     "'re": ("are",),
     "'ve": ("have",),
     "'ll": ("will",),
+    "'em": ("them",),
+    "'cause": ("because",),
+    "cuz": ("because",),
+    "ca": ("can",),
+    "gotta": ("have", "to"),
     "wo": ("will",),
     "wont": ("will", "not"),
     "cant": ("can", "not"),
@@ -52,6 +60,7 @@ _SPELLED_OUT = {
 }
 _FILLERS = words("lol lmao haha hahaha tbh btw fyi rn")
 _OPENERS = words("he she they we i it his her my our the in")
+_AFTER_DASH = words("i we it they he she my that here there you")
 QUESTION_WORDS = words("what where who when why how which")
 AUXILIARIES = words("do does did is are was were am have has can could will would should")
 _ASKING = QUESTION_WORDS | AUXILIARIES | {"you"}
@@ -59,7 +68,7 @@ _ASKING = QUESTION_WORDS | AUXILIARIES | {"you"}
 
 def split(text: str) -> list[Sentence]:
     """Words in brackets become a sentence of their own, after the one that they are in."""
-    sentences = []
+    sentences, plain = [], text.translate(_APOSTROPHES)
     for run in _runs(list(_words(text))):
         main: list[Word] = []
         asides: list[Sentence] = []
@@ -76,6 +85,10 @@ def split(text: str) -> list[Sentence]:
         sentences += [Sentence(part, text) for part in _apart_from_question(main)] + asides
     for sentence in sentences:
         sentence.number()
+    is_open = False
+    for word in sorted((w for each in sentences for w in each.words), key=lambda w: w.start):
+        is_open ^= word.form == '"'
+        word.is_quoted = is_open and '"' in plain[word.end : word.end + _MAX_QUOTATION]
     return [sentence for sentence in sentences if sentence.words]
 
 
@@ -84,7 +97,7 @@ def _words(text: str) -> Iterator[Word]:
     line_start = 0
     for match in _WORD.finditer(plain):
         start, end = match.span()
-        form, kind = match[0], cast(Kind, match.lastgroup)
+        form, kind = match[0], cast(Kind, "word" if match["amount"] else match.lastgroup)
         if form == "\n":
             is_wrapped = start - line_start > 55 and plain[end : end + 1].isalnum()
             line_start = end
@@ -94,12 +107,15 @@ def _words(text: str) -> Iterator[Word]:
         is_symbol = len(form) == 1 and not form.isalnum() and form not in "\n.,;:!?()[]\"'&@/-–—"
         is_symbol |= form == "@" and plain[end : end + 1].isalpha()
         is_filler = form.lower() in _FILLERS and plain[max(start - 2, 0) : start][:1].isalnum()
+        if is_symbol and ord(form) > 0x2600 and plain[end : end + 2].strip().isupper():
+            form, is_symbol = "\n", False  # An emoji often stands for a full stop.
         if (is_symbol and form not in _SPELLED_OUT) or is_filler or len(form) > _MAX_WORD_LENGTH:
             continue
         if form == "n" and plain[start - 1 : end + 1] == " n ":
             form = "and"
-        for each in _SPELLED_OUT.get(form.lower(), (form,)):
-            yield Word(text[start:end], start, end, each, kind)
+        spelled = _SPELLED_OUT.get(form.lower()) if form != "CA" else None
+        for each in spelled or (form,):
+            yield Word(each if spelled else text[start:end], start, end, each, kind)
 
 
 def _runs(found: list[Word]) -> Iterator[list[Word]]:
@@ -115,6 +131,7 @@ def _runs(found: list[Word]) -> Iterator[list[Word]]:
         ends_in_abbreviation = (
             word.form.endswith(".") and following.istitle() and following.lower() in _OPENERS
         )
+        is_stop |= word.form in ("-", "–", "—") and following.lower() in _AFTER_DASH and not depth
         if is_stop or ends_in_abbreviation or word.form == "\n" or len(run) >= _MAX_WORDS:
             yield run
             run, depth = [], 0

@@ -26,6 +26,10 @@ class Timing(NamedTuple):
 
 def timing(verb: Word, change: Change, said: date, near: Word | None = None) -> Timing | None:
     """None for what is only foreseen, with no date. `near` is the name that the fact points at."""
+    return timing_from(_dates(verb, near), verb, change, said)
+
+
+def timing_from(dates: list[Word], verb: Word, change: Change, said: date) -> Timing | None:
     tense = _tense(verb)
     is_begun = verb.dep == "xcomp" and verb.previous.lemma in ("start", "begin")
     if has_stopped(verb):
@@ -36,7 +40,7 @@ def timing(verb: Word, change: Change, said: date, near: Word | None = None) -> 
     is_dated_by_end = change == "end" or verb.lemma == "graduate"
     start = end = None
     is_ongoing = False
-    for word in _dates(verb, near):
+    for word in dates:
         preposition = _preposition(word)
         if is_duration(word.text) and preposition != "in":
             if tense in ("perfect", "present") and change == "state":

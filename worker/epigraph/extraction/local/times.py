@@ -6,6 +6,8 @@ from datetime import date, timedelta
 from dateutil.relativedelta import relativedelta
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
+# The calendar module's names follow the locale.
+_IN_FULL = "January February March April May June July August September October November December"
 _WEEKDAYS = "mon tue wed thu fri sat sun"
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
 
@@ -31,9 +33,10 @@ DATE = rf"""(?i:(?:
     | the\sday\s(?:before\syesterday|after\stomorrow) | a\syear\sand\sa\shalf\sago
     | (?:last|next)\s(?:mon|tues?|wed|thur?s?|fri|sat|sun)
     | (?:last|next|this(?:\spast)?)\s
-      (?:{_MONTH}|{_WEEKDAY}|{_SEASON}|weekend|week|month|year|night|morning)
+      (?:{_MONTH}|{_WEEKDAY}|{_SEASON}|weekend|week|month|year|night|morning|afternoon|evening)
     | (?<=\bof\s)the\s(?:week|month|year)
-    | {_AMOUNT}(?![ -]old\b)(?:\s(?:ago|back))? | yesterday | today | tomorrow | {_WEEKDAY}
+    | {_AMOUNT}(?![ -]old\b)(?:\s(?:ago|back))? | yesterday | today | tonight | tomorrow
+    | {_WEEKDAY}
     | (?:{_AFTER_PREPOSITION}){_MONTH} | {_YEAR}(?![ .-]?\d{{3}}\b|[ .]\d{{4}})
     )\b)"""
 
@@ -42,7 +45,7 @@ _DAYS_FROM_NOW = {
     "yesterday": -1,
     "last night": -1,
     "today": 0,
-    "this morning": 0,
+    **dict.fromkeys(("this morning", "this afternoon", "this evening", "tonight"), 0),
     "tomorrow": 1,
     "the day after tomorrow": 2,
 }
@@ -91,6 +94,26 @@ def read_date(written: str, said: date, is_future: bool) -> str | None:
         return _season(unit, said, step)
     except (ValueError, OverflowError):  # 31 February, or a year that cannot be.
         return None
+
+
+def worded_date(written: str, said: date, is_future: bool) -> tuple[str, str] | None:
+    """A preposition and a date that is clear on any day. None if the written one is already."""
+    text = _plain(written).replace("this past", "last")
+    if is_duration(text) or has_year(text):
+        return None
+    today, when = _spelled(said.isoformat()), read_date(written, said, is_future)
+    first, *_, last = text.split() * 2
+    if last in ("ago", "back") and (when is None or "week" in text or "few" in text):
+        return "", f"{text.rpartition(' ')[0]} before {today}"
+    if first in _STEPS and re.fullmatch(f"week|weekend|{_SEASON}", last):
+        return "in", f"the {last} {('of', 'after', 'before')[_STEPS[first]]} {today}"
+    return ("on" if len(when) > len("2021-03") else "in", _spelled(when)) if when else None
+
+
+def _spelled(iso: str) -> str:
+    year, *rest = iso.split("-")
+    month = _IN_FULL.split()[int(rest[0]) - 1] if rest else ""
+    return " ".join(filter(None, (rest[1].lstrip("0") if rest[1:] else "", month, year)))
 
 
 def _full_year(short: int, said: date) -> str:

@@ -50,7 +50,7 @@ def verb_claims(word: Word, talk: Conversation) -> Iterator[Claim]:
         not word.is_verb and word.previous.tag in ("DT", "PRP$", "JJ", "POS")
     ):
         return
-    if lemma in BY_VERB and (lemma != "be" or word.lower == "been") and is_asserted(_clause(word)):
+    if lemma in BY_VERB and is_asserted(_clause(word)):
         yield from _with_names(word, lemma, talk)
     if lemma in _COUPLES and is_asserted(_clause(word)):
         yield from _between_subjects(word, lemma, talk)
@@ -94,14 +94,14 @@ def _with_names(verb: Word, lemma: str, talk: Conversation) -> Iterator[Claim]:
 def _left_since(verb: Word, stated: list[Claim], talk: Conversation) -> Iterator[Claim]:
     """As in "I joined Acme in 2019 and left last month"."""
     for later in verb.with_dep("conj"):
-        if is_bare_leaving(later) and not later.with_dep(*SUBJECT) and is_asserted(later):
+        if _is_bare_leaving(later) and not later.with_dep(*SUBJECT) and is_asserted(later):
             when = timing(later, "end", talk.said)
             for claim in stated:
                 if when and claim.relation in ("WORKS_AT", "LIVES_IN"):
                     yield claim._replace(timing=when)
 
 
-def is_bare_leaving(verb: Word) -> bool:
+def _is_bare_leaving(verb: Word) -> bool:
     """Leaving with no word of what is left."""
     is_bare = not verb.with_dep("dobj") and not any(word.is_name for word in reach(verb))
     return verb.lower in ("left", "quit", "resigned") and is_bare
@@ -188,8 +188,6 @@ def _subjects(verb: Word, talk: Conversation) -> list[Party]:
 def _timing(pattern: Pattern, verb: Word, name: Word, talk: Conversation) -> Timing | None:
     if pattern.relation == "BORN_IN":
         return Timing()
-    if pattern.relation in ("VISITED", "ATTENDED") and verb.tag not in ("VBD", "VBN"):
-        return None
     is_becoming = pattern.change == "state" and verb.previous.lemma == "get"
     when = timing(_clause(verb), "start" if is_becoming else pattern.change, talk.said, name)
     if when and pattern.relation in ("WORKS_AT", "LIVES_IN") and _is_no_guide_to_now(verb, when):

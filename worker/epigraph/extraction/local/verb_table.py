@@ -53,7 +53,6 @@ _PATTERNS = (
     Pattern(
         "found co-found cofound establish form", "by", "FOUNDED", "start", "Person", True, True
     ),
-    Pattern("own", "-", "OWNS", types="Company"),
     Pattern("acquire", "-", "OWNS", "start"),
     Pattern("acquire", "by", "OWNS", "start", passive=True, is_inverse=True),
     Pattern("live reside", "in at on", "LIVES_IN"),
@@ -69,9 +68,6 @@ _PATTERNS = (
     Pattern("base headquarter locate", "in from", "LOCATED_IN", passive=None),
     Pattern("bear", "in at", "BORN_IN", "start", passive=None),
     Pattern("hail", "from", "COMES_FROM", types="Location"),
-    Pattern("visit", "-", "VISITED", "start", "Location"),
-    Pattern("go travel fly be", "to", "VISITED", "start", "Location"),
-    Pattern("attend go", "- to", "ATTENDED", "start", "Event"),
     Pattern("study enrol enroll major matriculate", "at", "STUDIED_AT", passive=None),
     Pattern("educate", "at", "STUDIED_AT", "past", passive=True),
     Pattern("graduate", "from at", "STUDIED_AT", "past", passive=None),

@@ -20,6 +20,7 @@ class Word:
     is_sure: bool = False
     # The model has never seen it, so the tagger's type for it is a blind guess.
     is_unknown: bool = False
+    is_quoted: bool = False
     tag: str = ""
     lemma: str = ""
     dep: str = ""
@@ -63,6 +64,13 @@ class Word:
     def with_dep(self, *deps: str) -> list["Word"]:
         return [child for child in self.children if child.dep in deps]
 
+    def subtree(self) -> list["Word"]:
+        """The word and all that depend on it, in reading order."""
+        found = [self]
+        for word in found:
+            found += word.children
+        return sorted(found, key=lambda word: word.index)
+
     def ancestors(self) -> Iterator["Word"]:
         word = self.head
         while word:
@@ -80,8 +88,8 @@ class Sentence:
     source: str
     # For words in brackets: the word that they follow.
     about: Word | None = None
-    # For a question that the next speaker answered with yes or no.
-    is_answered: bool = False
+    # Verbs that are being read as if they had no "not".
+    affirmed: tuple[Word, ...] = ()
 
     def number(self) -> None:
         for index, word in enumerate(self.words):
