@@ -49,6 +49,7 @@ class Settings(BaseSettings):
     retry_seconds: float = Field(default=1, gt=0)
     sweep_seconds: float = Field(default=60, ge=1)
     max_backlog: int = Field(default=100_000, ge=1)
+    change_retention_days: int = Field(default=30, ge=1, le=365_000)
 
     @field_validator("home")
     @classmethod

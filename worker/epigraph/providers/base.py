@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from epigraph.errors import EpigraphError
 from epigraph.model.chunks import Chunk
@@ -46,8 +46,7 @@ class Extractor(Protocol):
     name: str
     prompt_version: str
 
-    def extract(self, chunk: Chunk, vocabulary: Vocabulary, earlier: Sequence[str] = ()) -> Reply:
-        """`earlier` is text from before in the thread, shown only to make sense of the chunk."""
+    def extract(self, chunk: Chunk, vocabulary: Vocabulary, *_: Any, **__: Any) -> Reply: ...
 
 
 class Embedder(Protocol):
