@@ -1,6 +1,7 @@
 """Takes an episode through the pure rules, as the stages do."""
 
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from hypothesis import strategies as st
 
@@ -22,6 +23,11 @@ ODD_TEXT = st.text(max_size=4) | st.sampled_from(
 )
 
 
+class Counted(NamedTuple):
+    extraction: Extraction
+    dropped: dict
+
+
 def chat(*lines):
     """Each line is a speaker and a text."""
     return {"messages": [{"speaker": speaker, "text": text} for speaker, text in lines]}
@@ -41,7 +47,8 @@ def chunk_of(payload):
 
 def grounded(payload, entities=(), facts=()):
     reply = Extraction.model_validate({"entities": entities, "facts": facts})
-    return ground(reply, chunk_of(payload), Vocabulary())
+    found = ground(reply, chunk_of(payload), Vocabulary())
+    return Counted(found.extraction, found.dropped)
 
 
 def read(payload, entities=(), facts=()):

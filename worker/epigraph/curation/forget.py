@@ -8,7 +8,7 @@ from epigraph.curation import removal, selection
 from epigraph.curation.rules.selectors import parse_selector
 from epigraph.errors import Conflict, InvalidInput
 from epigraph.model.text import clean
-from epigraph.storage import audit, curated, domains, episodes, ledger
+from epigraph.storage import audit, curated, domains, episodes, forgotten, ledger
 from epigraph.storage.database import Transaction
 from epigraph.storage.store import Store
 
@@ -93,27 +93,18 @@ def forget(
     if queued:
         removal.wake(store)
     with store.transaction(snapshot=True) as tx:
-        query = "SELECT key FROM epigraph.episodes WHERE id = ANY(%(ids)s::bigint[]) ORDER BY id"
-        read_again = tx.column(query, ids=queued - set(numbers))
+        read_again = episodes.keys_of(tx, queued - set(numbers))
         return Forgotten(chosen, hard, False, episodes.count(tx, found.id), read_again)
 
 
 def _describe(tx: Transaction, numbers: Sequence[int]) -> tuple[list[ForgottenEpisode], int]:
     """Also how many of them are not forgotten yet."""
-    rows = tx.all(
-        """SELECT e.id, e.key, e.forgotten_at, v.occurred_at, v.title, (
-            SELECT left(text, 100) FROM epigraph.chunks WHERE version_id = v.id AND position = 0)
-        FROM epigraph.episodes e, LATERAL (
-            SELECT id, occurred_at, title FROM epigraph.episode_versions
-            WHERE episode_id = e.id AND version = e.version OFFSET 0) v
-        WHERE e.id = ANY(%(ids)s::bigint[]) ORDER BY e.id""",
-        ids=list(numbers),
-    )
+    rows = forgotten.describe(tx, numbers)
     described = [
         ForgottenEpisode(key, number, at, *((None, None) if is_hidden else (title, excerpt)))
         for number, key, is_hidden, at, title, excerpt in rows
     ]
-    return described, sum(not row.forgotten_at for row in rows)
+    return described, sum(not row.is_forgotten for row in rows)
 
 
 def restore(store: Store, domain: str, *episode_ids: str, actor: str | None = None) -> Restored:
@@ -123,12 +114,9 @@ def restore(store: Store, domain: str, *episode_ids: str, actor: str | None = No
         if found.id:
             found = domains.lock(tx, found.id)
         curated.lock(tx, found)
-        rows = tx.all(
-            """SELECT id, key, forgotten_at FROM epigraph.episodes WHERE id = ANY(%(ids)s::bigint[])
-            ORDER BY key FOR NO KEY UPDATE""",
-            ids={selection.named(tx, found, clean(each)) for each in episode_ids},
-        )
-        numbers = [row.id for row in rows if row.forgotten_at]
+        named = {selection.named(tx, found, clean(each)) for each in episode_ids}
+        rows = forgotten.lock(tx, named)
+        numbers = [row.id for row in rows if row.is_forgotten]
         if found.settings.curated:
             curated.check_restored(tx, found, numbers)
         tx.update("episodes", [{"id": number, "forgotten_at": None} for number in numbers])
@@ -137,7 +125,7 @@ def restore(store: Store, domain: str, *episode_ids: str, actor: str | None = No
         remaining = episodes.count(tx, found.id)
     store.broker.wake("extract")
     return Restored(
-        [row.key for row in rows if row.forgotten_at],
-        [row.key for row in rows if not row.forgotten_at],
+        [row.key for row in rows if row.is_forgotten],
+        [row.key for row in rows if not row.is_forgotten],
         remaining,
     )

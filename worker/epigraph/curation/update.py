@@ -39,14 +39,8 @@ def update(store: Store, domain: str, episode_id: str, changes: Mapping[str, Any
         curated.lock(tx, found)
         # Held from the read to the write, so that two updates of different fields both stand.
         episode = episodes.require(tx, found, episode_id, lock="FOR NO KEY UPDATE")
-        before = tx.value(
-            """SELECT payload FROM epigraph.episode_versions
-            WHERE episode_id = %(id)s AND version = %(version)s""",
-            id=episode.id,
-            version=episode.version,
-        )
         # An episode that is known by its hash keeps that id.
-        before = {"id": clean(episode_id), **before}
+        before = {"id": clean(episode_id), **episodes.payload_of(tx, episode)}
         checked = check_episode(_patched(before, changes))
         after = checked.payload
         changed = [name for name in {**after, **before} if _differs(before, after, name)]

@@ -2,13 +2,11 @@
 
 import json
 import re
-from collections.abc import Sequence
-from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from epigraph.extraction.rules import prompt
-from epigraph.model.chunks import Chunk, Turn
+from epigraph.model.chunks import Chunk
 from epigraph.model.extraction import Extraction
 from epigraph.model.text import estimate_tokens
 from epigraph.model.vocabulary import Vocabulary
@@ -27,9 +25,7 @@ class OpenAIExtractor:
         self._api = api
         self._model = model
 
-    def extract(self, chunk: Chunk, vocabulary: Vocabulary, earlier: Sequence[str] = ()) -> Reply:
-        if earlier:
-            chunk = replace(chunk, earlier=tuple(Turn(t, chunk.turns[0].at) for t in earlier))
+    def extract(self, chunk: Chunk, vocabulary: Vocabulary) -> Reply:
         messages = prompt.messages(chunk, vocabulary)
         schema = prompt.reply_schema(chunk, vocabulary)
         body = {
@@ -43,51 +39,79 @@ class OpenAIExtractor:
         tokens = sum(estimate_tokens(message["content"]) for message in messages)
         reply, usage = self._api.post("/chat/completions", body, tokens)
         try:
-            return Reply(_read(reply_text(reply)), usage)
+            return Reply(_extraction_in(reply), usage)
         except ProviderError as error:
             error.usage = usage
             raise
 
 
-def reply_text(reply: dict[str, Any]) -> str:
-    """What the model said in a chat completion. Anything short of a whole answer raises."""
+def _message(reply: dict[str, Any]) -> dict[str, Any]:
+    """The message of a chat completion. Anything short of a whole answer raises."""
     try:
         choice = reply["choices"][0]
-        finish, message = choice.get("finish_reason"), choice["message"]
-        content, refusal = message.get("content"), message.get("refusal")
-    except (LookupError, TypeError, AttributeError):
+        finish, message = choice.get("finish_reason"), dict(choice["message"])
+    except (LookupError, TypeError, ValueError, AttributeError):
         raise ProviderError("the provider's answer holds no message") from None
     if finish == "length":
         raise TooLong("the model's reply was cut off by its length limit")
-    if finish == "content_filter" or refusal:
+    if finish == "content_filter" or message.get("refusal"):
         raise Rejected("the model declined to answer")
+    return message
+
+
+def _text(content: object) -> str:
     if isinstance(content, list):
         texts = (part.get("text") for part in content if isinstance(part, dict))
         content = "".join(text for text in texts if isinstance(text, str))
-    if not isinstance(content, str) or not content.strip():
-        raise ProviderError("the model's reply is empty")
-    return content
+    return content.strip() if isinstance(content, str) else ""
 
 
-def _read(content: str) -> Extraction:
+def reply_text(reply: dict[str, Any]) -> str:
+    """What the model said in a chat completion. Anything short of a whole answer raises."""
+    if content := _text(_message(reply).get("content")):
+        return content
+    raise ProviderError("the model's reply is empty")
+
+
+def _extraction_in(reply: dict[str, Any]) -> Extraction:
     """Finds the object among any reasoning, prose or code fence around it."""
-    if not content.lstrip().startswith(("{", "```")):
-        thought, closed, answer = content.partition("</think>")
-        content = answer if closed or thought.lstrip().startswith("<think>") else content
+    message = _message(reply)
+    reasoning = _text(message.get("reasoning_content") or message.get("reasoning"))
+    if reasoning and not _text(message.get("content")):
+        # Some servers take the whole answer for reasoning. Drafts may come before it.
+        found, is_broken = _objects(reasoning)
+        found = (
+            found[-1:] if reasoning.endswith(("}", "```")) or any(map(_size, found[-1:])) else []
+        )
+    else:
+        content = reply_text(reply)
+        if not content.startswith(("{", "```")):
+            thought, closed, answer = content.partition("</think>")
+            content = answer if closed or thought.startswith("<think>") else content
+        found, is_broken = _objects(content)
+    # Prose may show the empty shape before the answer, and that must not pass for "no facts".
+    best = max(found, key=_size, default=None)
+    if best is None or (is_broken and not _size(best)):
+        raise ProviderError("the model's reply is not an extraction in JSON")
+    return best
+
+
+def _size(extraction: Extraction) -> int:
+    return len(extraction.entities) + len(extraction.facts)
+
+
+def _objects(text: str) -> tuple[list[Extraction], bool]:
+    """The extractions in a text, and whether another one is there but broken."""
     decoder = json.JSONDecoder(strict=False)
     found: list[Extraction] = []
     is_broken, end = False, 0
-    for opening in islice(_OBJECT.finditer(content), _MAX_OBJECTS):
+    for opening in islice(_OBJECT.finditer(text), _MAX_OBJECTS):
         if opening.start() < end:
             continue
         try:
-            value, after = decoder.raw_decode(content, opening.start())
+            value, after = decoder.raw_decode(text, opening.start())
             found.append(Extraction.model_validate(value))
             end = after
         except (ValueError, RecursionError):
             is_broken = is_broken or opening[1] in Extraction.model_fields
-    # Prose may show the empty shape before the answer, and that must not pass for "no facts".
-    best = max(found, key=lambda each: len(each.entities) + len(each.facts), default=None)
-    if best is None or (is_broken and not best.entities and not best.facts):
-        raise ProviderError("the model's reply is not an extraction in JSON")
-    return best
+    return found, is_broken

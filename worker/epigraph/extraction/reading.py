@@ -1,79 +1,109 @@
-"""What the extract stage does with a chunk: finds it unread, has it read, and stores the reply."""
+"""A chunk's way through extraction: it is found unread, is read, has its reply stored, and then
+has that reply grounded."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from epigraph.extraction.rules.grounding import ground
+from epigraph.extraction import threads
+from epigraph.extraction.rules.roles import for_extractor
 from epigraph.extraction.splits import extract_whole
+from epigraph.extraction.threads import NO_CONTEXT, Context
 from epigraph.model.chunks import Chunk
-from epigraph.providers.base import Extractor, Reply
-from epigraph.storage import domains, extractions
+from epigraph.model.extraction import Extraction
+from epigraph.providers.base import Extractor, Reply, Usage
+from epigraph.storage import extractions
+from epigraph.storage.chunks import read_chunk
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 from epigraph.storage.ledger import Job
 
 
 class Unread(NamedTuple):
-    """A chunk that needs a call. `saw` is the episodes that its earlier turns are from."""
+    """A chunk that needs a call. It has no `context` if its domain has thread context off."""
 
     episode_id: int
     input_hash: str
     chunk: Chunk
-    saw: list[int]
+    context: Context | None
+
+    @property
+    def saw(self) -> tuple[int, ...]:
+        return self.context.saw if self.context else ()
+
+
+def unread(
+    tx: Transaction, domains: Mapping[int, Domain], jobs: Sequence[Job], limit: int
+) -> dict[int, list[Unread]]:
+    """Up to `limit` chunks of each job, by episode. A job with none can advance."""
+    # `resolve` does this too, but an episode whose calls fail never gets there.
+    threads.requeue_successors(tx, domains, jobs)
+    contexts = threads.contexts(tx, {j.version_id: domains[j.domain_id].settings for j in jobs})
+    hashes = {version_id: context.hash for version_id, context in contexts.items()}
+    job_of = {job.episode_id: job for job in jobs}
+    found: dict[int, list[Unread]] = defaultdict(list)
+    for row in extractions.unread_chunks(tx, hashes, NO_CONTEXT.hash, limit):
+        job = job_of[row.episode_id]
+        context = contexts[job.version_id] if row.is_opening else NO_CONTEXT
+        chunk = replace(read_chunk(row), earlier=context.turns)
+        is_on = domains[job.domain_id].settings.context_episodes > 0
+        found[job.episode_id].append(
+            Unread(job.episode_id, row.input_hash, chunk, context if is_on else None)
+        )
+    return {job.episode_id: found[job.episode_id] for job in jobs}
+
+
+def read(extractor: Extractor, domain: Domain, unread: Unread) -> Reply:
+    """Makes the call. It uses no database, and is safe in any thread."""
+    if chunk := for_extractor(unread.chunk, domain.settings):
+        return extract_whole(extractor, chunk, domain.vocabulary)
+    return Reply(Extraction(entities=[], facts=[]), Usage())
+
+
+def void_episodes(tx: Transaction, chunks: Sequence[Unread]) -> set[int]:
+    """The episodes whose replies must not be stored: the extractor saw one since forgotten.
+
+    It takes locks: call it in the transaction that stores the replies, before `ledger.hold`.
+    """
+    remembered = extractions.lock_remembered(tx, {seen for each in chunks for seen in each.saw})
+    return {each.episode_id for each in chunks if not remembered.issuperset(each.saw)}
+
+
+def store_replies(
+    tx: Transaction, extractor: Extractor, replies: Sequence[tuple[Unread, Reply]]
+) -> None:
+    """Takes only the replies of jobs that `ledger.hold` returned in this transaction."""
+    rows = [
+        {
+            "episode_id": unread.episode_id,
+            "input_hash": unread.input_hash,
+            "context_hash": unread.context.hash if unread.context else None,
+            "saw": unread.saw or None,
+            "extraction": reply.extraction.model_dump(exclude_defaults=True),
+            "is_raw": True,
+            "dropped": {},
+            "extractor": extractor.name,
+            "prompt_version": extractor.prompt_version,
+            "input_tokens": reply.usage.input_tokens,
+            "output_tokens": reply.usage.output_tokens,
+        }
+        for unread, reply in replies
+    ]
+    extractions.store(tx, rows)
 
 
 def unread_chunks(
     tx: Transaction, domain: Domain, jobs: Sequence[Job], limit: int
 ) -> dict[int, list[Unread]]:
-    """Up to `limit` chunks of each job, by episode. A job with none can advance."""
-    found = extractions.unread_chunks(tx, jobs, limit)
-    count, unread = domain.settings.context_episodes, {}
-    for job in jobs:
-        before = extractions.earlier_in_thread(tx, job, count) if count else []
-        earlier = tuple(turn for _, chunk in before for turn in chunk.turns[-2:])
-        saw = [each.episode_id for each in before]
-        unread[job.episode_id] = [
-            Unread(job.episode_id, each.input_hash, replace(each.chunk, earlier=earlier), saw)
-            for each in found[job.episode_id]
-        ]
-    return unread
-
-
-def read(extractor: Extractor, domain: Domain, unread: Unread) -> Reply:
-    """Makes the call. It uses no database, and is safe in any thread."""
-    return extract_whole(extractor, unread.chunk, domain.vocabulary)
+    return unread(tx, {domain.id: domain}, jobs, limit)
 
 
 def saw_forgotten(tx: Transaction, domain: Domain, chunks: Sequence[Unread]) -> set[int]:
-    """The episodes whose replies must not be stored: the extractor saw one since forgotten.
-
-    It takes locks: call it in the transaction that stores the replies, before `ledger.hold`.
-    """
-    if seen := {episode_id for each in chunks for episode_id in each.saw}:
-        domains.lock(tx, domain.id, shared=True)
-    remembered = extractions.still_remembered(tx, seen)
-    return {each.episode_id for each in chunks if not remembered.issuperset(each.saw)}
+    return void_episodes(tx, chunks)
 
 
 def store(
     tx: Transaction, domain: Domain, extractor: Extractor, replies: Sequence[tuple[Unread, Reply]]
 ) -> None:
-    """Takes only the replies of jobs that `ledger.hold` returned in this transaction."""
-    rows = []
-    for unread, reply in replies:
-        grounded = ground(reply.extraction, unread.chunk, domain.vocabulary)
-        rows.append(
-            {
-                "episode_id": unread.episode_id,
-                "input_hash": unread.input_hash,
-                "extraction": grounded.extraction.model_dump(exclude_defaults=True),
-                "dropped": grounded.dropped,
-                "extractor": extractor.name,
-                "prompt_version": extractor.prompt_version,
-                "input_tokens": reply.usage.input_tokens,
-                "output_tokens": reply.usage.output_tokens,
-                "saw": unread.saw or None,
-            }
-        )
-    extractions.store(tx, rows)
+    store_replies(tx, extractor, replies)

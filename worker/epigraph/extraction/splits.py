@@ -1,7 +1,6 @@
 """A chunk that does not fit the model, or whose reply does not, is read in smaller pieces."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from epigraph.model.chunks import Chunk
 from epigraph.model.extraction import Extraction
@@ -16,11 +15,10 @@ def extract_whole(
     extractor: Extractor,
     chunk: Chunk,
     vocabulary: Vocabulary,
-    earlier: Sequence[str] = (),
     halvings: int = _MAX_HALVINGS,
 ) -> Reply:
     try:
-        return extractor.extract(chunk, vocabulary, earlier)
+        return extractor.extract(chunk, vocabulary)
     except TooLong as error:
         pieces = chunk.halves()
         if halvings == 0 or len(pieces) < 2:
@@ -30,7 +28,7 @@ def extract_whole(
     numbers = {turn.part: number for number, turn in enumerate(chunk.turns, 1)}
     for position, piece in enumerate(pieces):
         try:
-            reply = extract_whole(extractor, piece, vocabulary, earlier, halvings - 1)
+            reply = extract_whole(extractor, piece, vocabulary, halvings - 1)
         except ProviderError as error:
             error.usage += usage
             raise

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from epigraph.extraction.rules import prompt
+from epigraph.extraction.rules.roles import for_extractor
 from epigraph.intake.ingest import Entry
 from epigraph.model.chunks import chunk_at, cut, parts_of
 from epigraph.model.payload import CheckedEpisode
 from epigraph.model.text import estimate_tokens
-from epigraph.storage import domains
-from epigraph.storage.database import Transaction
+from epigraph.storage import domains, episodes
 from epigraph.storage.domains import Domain
 from epigraph.storage.drafts import tombstone
 from epigraph.storage.store import Store
@@ -33,7 +33,7 @@ def estimate(store: Store, domain: str, batches: Iterable[Sequence[Entry]]) -> E
     for batch in batches:
         with store.transaction(snapshot=True) as tx:
             found = domains.find_or_empty(tx, domain)
-            known = _known(tx, found, [entry.checked for entry in batch])
+            known = episodes.known_marks(tx, found, [entry.checked for entry in batch])
         for _, _, checked in batch:
             mark = tombstone(checked.id, checked.payload_hash)
             if mark in known:
@@ -44,31 +44,14 @@ def estimate(store: Store, domain: str, batches: Iterable[Sequence[Entry]]) -> E
     return total
 
 
-def _known(tx: Transaction, domain: Domain, checked: Sequence[CheckedEpisode]) -> set[str]:
-    stored = tx.all(
-        """SELECT e.key, v.payload_hash::text FROM epigraph.episodes e
-        JOIN epigraph.episode_versions v ON v.episode_id = e.id
-        WHERE e.domain_id = %(domain)s AND e.key = ANY(%(keys)s)""",
-        domain=domain.id,
-        keys=[each.id for each in checked],
-    )
-    erased = tx.column(
-        """SELECT mark::text FROM epigraph.tombstones
-        WHERE domain_id = %(domain)s AND mark = ANY(%(marks)s::uuid[])""",
-        domain=domain.id,
-        marks=[tombstone(each.id, each.payload_hash) for each in checked],
-    )
-    return {*erased, *(tombstone(*row) for row in stored)}
-
-
 def _add(total: Estimate, checked: CheckedEpisode, domain: Domain) -> None:
     total.episodes += 1
     parts = parts_of(checked.episode, datetime.now(UTC))
     for spans in cut(parts, domain.settings.chunk_tokens):
         chunk = chunk_at(parts, spans)
         total.embedding_tokens += estimate_tokens(chunk.text)
-        if not checked.episode.is_supplied:
-            texts = [each["content"] for each in prompt.messages(chunk, domain.vocabulary)]
-            texts.append(json.dumps(prompt.reply_schema(chunk, domain.vocabulary)))
+        if not checked.episode.is_supplied and (shown := for_extractor(chunk, domain.settings)):
+            texts = [each["content"] for each in prompt.messages(shown, domain.vocabulary)]
+            texts.append(json.dumps(prompt.reply_schema(shown, domain.vocabulary)))
             total.calls += 1
             total.input_tokens += sum(map(estimate_tokens, texts))

@@ -1,9 +1,11 @@
 """Puts an exported episode back as it was stored: its time, its chunks and their extractions."""
 
 from collections import Counter
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import Any, Literal
+from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
@@ -14,9 +16,10 @@ from epigraph.model.chunks import Chunk, Span, Turn, chunk_at, cut, parts_of
 from epigraph.model.extraction import Extraction
 from epigraph.model.fields import Instant, Name
 from epigraph.model.payload import CheckedEpisode, check_episode
+from epigraph.model.roles import role_of
 from epigraph.model.text import clean
 from epigraph.model.validation import validate
-from epigraph.storage import episodes
+from epigraph.storage import episodes, extractions, versions
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 from epigraph.storage.episodes import Receipt
@@ -31,6 +34,9 @@ class _Chunk(BaseModel):
     extractor: Name | None = None
     prompt_version: Name | None = None
     saw: list[Name] = []
+    # False for an extraction that was grounded before it was stored.
+    is_raw: bool = False
+    context_hash: UUID | None = None
 
 
 class _Stored(BaseModel):
@@ -70,25 +76,9 @@ def _finish(
     if not (exported.stored.chunks or backdated or number != receipt.version):
         return
     episode_id = episodes.require(tx, domain, checked.id).id
-    if backdated or number != receipt.version:
-        tx.run(
-            """UPDATE epigraph.episodes SET version = %(number)s,
-                accepted_at = coalesce(%(at)s, accepted_at) WHERE id = %(id)s""",
-            id=episode_id,
-            number=number,
-            at=backdated,
-        )
-    version_id, occurred_at = tx.one(
-        """UPDATE epigraph.episode_versions
-        SET version = %(number)s, occurred_at = coalesce(%(at)s, occurred_at)
-        WHERE episode_id = %(id)s AND version = %(was)s RETURNING id, occurred_at""",
-        id=episode_id,
-        was=receipt.version,
-        number=number,
-        at=backdated,
-    )
+    version_id, occurred_at = versions.renumber(tx, episode_id, receipt.version, number, backdated)
     chunks = _chunks(checked, occurred_at, exported.stored.chunks, domain)
-    _replace_chunks(tx, domain, version_id, chunks)
+    versions.replace_chunks(tx, domain.id, version_id, chunks)
     _store_extractions(tx, domain, episode_id, chunks, exported.stored.chunks)
 
 
@@ -111,57 +101,48 @@ def _old_cuts(parts: list[Turn], stored: list[_Chunk]) -> list[list[Span]] | Non
             cuts[-1].append(Span(part, used[part], used[part] + length))
             used[part] += length
     whole = {part.part: len(part.text) for part in parts if part.text.strip()}
+    # Tools' results were not always part of the text.
+    for each in parts:
+        if each.role == "tool" and each.part not in used:
+            whole.pop(each.part, None)
     return cuts if all(cuts) and dict(used) == whole else None
-
-
-def _replace_chunks(tx: Transaction, domain: Domain, version_id: int, chunks: list[Chunk]) -> None:
-    where = "FROM epigraph.chunks WHERE version_id = %(id)s"
-    hashes = tx.column(f"SELECT input_hash::text {where} ORDER BY position", id=version_id)
-    if hashes != [chunk.input_hash for chunk in chunks]:
-        tx.run(f"DELETE {where}", id=version_id)
-        rows = [
-            {
-                "domain_id": domain.id,
-                "version_id": version_id,
-                "position": position,
-                "text": chunk.text,
-                "turns": [(t.part, t.speaker_label, t.at, len(t.text)) for t in chunk.turns],
-                "input_hash": chunk.input_hash,
-            }
-            for position, chunk in enumerate(chunks)
-        ]
-        tx.insert("chunks", rows)
 
 
 def _store_extractions(
     tx: Transaction, domain: Domain, episode_id: int, chunks: list[Chunk], stored: list[_Chunk]
 ) -> None:
     """A chunk whose text was edited in the file has another hash, and is read again."""
-    wanted = {chunk.input_hash for chunk in chunks}
-    rows = [
-        {
-            "episode_id": episode_id,
-            "input_hash": each.input_hash,
-            "extraction": each.extraction.model_dump(exclude_unset=True),
-            "dropped": {clean(kind): count for kind, count in (each.dropped or {}).items()},
-            "extractor": clean(each.extractor or "unknown"),
-            "prompt_version": clean(each.prompt_version or "unknown"),
-            "input_tokens": 0,
-            "output_tokens": 0,
-            "saw": _numbers(tx, domain, each.saw),
-        }
-        for each in stored
-        if each.extraction and each.input_hash in wanted
-    ]
-    tx.insert("extractions", rows, "ON CONFLICT DO NOTHING")
-    if rows and wanted == {row["input_hash"] for row in rows}:
+    hash_of = {given: chunk.input_hash for chunk in chunks for given in _hashes(chunk)}
+    rows, lacks_context = [], False
+    for each in stored:
+        if each.extraction and each.input_hash in hash_of:
+            keys = set(map(clean, each.saw))
+            saw = episodes.ids_of(tx, domain.id, keys) if keys else []
+            lacks_context |= each.context_hash is not None and len(saw) < len(keys)
+            rows.append(
+                {
+                    "episode_id": episode_id,
+                    "input_hash": hash_of[each.input_hash],
+                    "extraction": each.extraction.model_dump(exclude_unset=True),
+                    "is_raw": each.is_raw,
+                    "context_hash": each.context_hash,
+                    "dropped": {clean(kind): n for kind, n in (each.dropped or {}).items()},
+                    "extractor": clean(each.extractor or "unknown"),
+                    "prompt_version": clean(each.prompt_version or "unknown"),
+                    "input_tokens": 0,
+                    "output_tokens": 0,
+                    "saw": saw or None,
+                }
+            )
+    extractions.store(tx, list({row["input_hash"]: row for row in rows}.values()))
+    if rows and set(hash_of.values()) == {row["input_hash"] for row in rows}:
         # It needs no extractor, so it must not wait for one, nor for a token budget.
-        query = "UPDATE epigraph.ledger SET stage = 'resolve' WHERE episode_id = %(id)s"
-        tx.run(query, id=episode_id)
+        versions.skip_extract(tx, episode_id)
+    if lacks_context:
+        versions.hold(tx, episode_id)
 
 
-def _numbers(tx: Transaction, domain: Domain, keys: list[str]) -> list[int] | None:
-    if not keys:
-        return None
-    query = "SELECT id FROM epigraph.episodes WHERE domain_id = %(id)s AND key = ANY(%(keys)s)"
-    return tx.column(query, id=domain.id, keys=[*map(clean, keys)]) or None
+def _hashes(chunk: Chunk) -> set[str]:
+    """Its hash, and the one that it had when a role was no part of it."""
+    unmarked = tuple(replace(turn, role=role_of(turn.speaker_label)) for turn in chunk.turns)
+    return {chunk.input_hash, Chunk(unmarked).input_hash}

@@ -7,11 +7,14 @@ from datetime import datetime
 from typing import NamedTuple
 
 from epigraph.model.episode import Episode, Speaker
-from epigraph.model.roles import Role
+from epigraph.model.roles import SPOKEN_ROLES, Role, role_of
 from epigraph.model.text import digest, estimate_tokens
 
 # Where a long text may be cut, best first.
 _BREAKS = (re.compile(r"[.!?][\"'”’)\]]*\s+|[。！？]+|\n\s*"), re.compile(r"\s+"))
+_QUESTION = re.compile(r"[^.!?。！？\n]*[?？؟]")
+_QUESTION_CHARACTERS = 300
+_TOOL = Speaker(name="tool")
 
 
 class Span(NamedTuple):
@@ -37,6 +40,11 @@ class Turn:
         return self.speaker.label if self.speaker else None
 
     @property
+    def role_mark(self) -> tuple[Role, ...]:
+        """Its role, if the speaker's label does not tell it."""
+        return () if self.role == role_of(self.speaker_label) else (self.role,)
+
+    @property
     def line(self) -> str:
         return f"{self.speaker_label}: {self.text}" if self.speaker_label else self.text
 
@@ -53,17 +61,27 @@ class Chunk:
 
     @property
     def input_hash(self) -> str:
-        """Equal for two chunks that an extractor cannot tell apart."""
-        return digest([(turn.speaker_label, turn.text, turn.at.isoformat()) for turn in self.turns])
+        """Equal for two chunks whose own turns an extractor cannot tell apart."""
+        turns = self.turns
+        return digest([(t.speaker_label, t.text, t.at.isoformat(), *t.role_mark) for t in turns])
+
+    @property
+    def is_spoken(self) -> bool:
+        return any(turn.role in SPOKEN_ROLES for turn in self.turns)
 
     def halves(self) -> list["Chunk"]:
         """Smaller chunks with the same text, or just this one if it cannot be cut."""
         spans = cut(self.turns, max(estimate_tokens(self.text) * 3 // 5, 20))
-        return [replace(self, turns=chunk_at(self.turns, each).turns) for each in spans]
+        pieces = [chunk_at(self.turns, each) for each in spans]
+        return [replace(first, earlier=self.earlier) for first in pieces[:1]] + pieces[1:]
 
 
 def parts_of(episode: Episode, occurred_at: datetime) -> list[Turn]:
-    """An episode's text in reading order: its record, its content, then each message."""
+    """An episode's text in reading order: its record, its content, then each message.
+
+    A tool's result that shares a message with other text comes last, so that each message keeps
+    its number.
+    """
     record = [
         f"{label}: {text}"
         for label, text in (
@@ -77,10 +95,18 @@ def parts_of(episode: Episode, occurred_at: datetime) -> list[Turn]:
     texts = [text for text in ("\n".join(record), episode.content) if text]
     at = episode.stated_time or occurred_at
     parts = [Turn(text, at, None, index) for index, text in enumerate(texts)]
+    results = []
     for message in episode.messages:
         at = message.at or at
-        parts.append(Turn(message.text, at, message.speaker, len(parts), message.chat_role))
-    return parts
+        turn = Turn(message.text, at, message.speaker, len(parts), message.chat_role)
+        if text := message.tool_text:
+            result = Turn(text, at, _TOOL, len(parts), "tool")
+            if message.text.strip():
+                results.append(result)
+            else:
+                turn = result
+        parts.append(turn)
+    return parts + [replace(each, part=index) for index, each in enumerate(results, len(parts))]
 
 
 def cut(parts: Sequence[Turn], max_tokens: int) -> list[list[Span]]:
@@ -94,11 +120,44 @@ def cut(parts: Sequence[Turn], max_tokens: int) -> list[list[Span]]:
         for start, end in _pieces(part.text, max(max_tokens - overhead, max_tokens // 2)):
             tokens = estimate_tokens(part.text[start:end]) + overhead
             if tokens > room:
-                chunks.append([])
                 room = max_tokens
+                is_reply = chunks and part.speaker and start == 0
+                question = _take_question(parts, chunks[-1], room - tokens) if is_reply else None
+                chunks.append([question] if question else [])
+                room -= _size(parts, question) if question else 0
             chunks[-1].append(Span(index, start, end))
             room -= tokens
     return chunks
+
+
+def _size(parts: Sequence[Turn], span: Span) -> int:
+    part = parts[span.part]
+    overhead = estimate_tokens(part.speaker_label or "") + 1
+    return estimate_tokens(part.text[span.start : span.end]) + overhead
+
+
+def _take_question(parts: Sequence[Turn], chunk: list[Span], room: int) -> Span | None:
+    """Takes a question off the end of a chunk, so that it is read together with its answer."""
+    last = chunk[-1]
+    near_end = max(last.start, last.end - _QUESTION_CHARACTERS)
+    asked = list(_QUESTION.finditer(parts[last.part].text, near_end, last.end))
+    if not asked:
+        return None
+    if len(chunk) > 1 and _size(parts, last) <= room:
+        return chunk.pop()
+    question = last._replace(start=asked[-1].start())
+    if (
+        _size(parts, question) > room
+        or not parts[last.part].text[last.start : question.start].strip()
+    ):
+        return None
+    chunk[-1] = last._replace(end=question.start)
+    return question
+
+
+def opening_of(chunks: Sequence[Chunk]) -> int:
+    """The position of the chunk that follows on the thread's earlier turns."""
+    return next((position for position, chunk in enumerate(chunks) if chunk.is_spoken), 0)
 
 
 def chunk_at(parts: Sequence[Turn], spans: Sequence[Sequence[int]]) -> Chunk:

@@ -9,6 +9,7 @@ from pydantic import (
     StringConstraints,
 )
 
+from epigraph.model.chat_apis import as_message, tool_results
 from epigraph.model.fields import MAX_NAME_LENGTH, Instant, Name, OptionalName, Shape
 from epigraph.model.roles import Role, role_of
 from epigraph.model.supplied import SuppliedEntity, SuppliedFact
@@ -48,22 +49,20 @@ class Message(Shape):
 
     @classmethod
     def _from_other_forms(cls, value: Any) -> Any:
-        """Chat APIs write `role`, `name` and `content`, which may be a list of parts or null."""
-        if not isinstance(value, dict) or not ("role" in value or "content" in value):
-            return value
-        content = value.get("content")
-        if isinstance(content, list):
-            parts = (part.get("text") if isinstance(part, dict) else part for part in content)
-            content = "\n".join(part for part in parts if isinstance(part, str))
-        role = None if value.get("role") == "notice" else value.get("role")
-        speaker = value.get("speaker") or value.get("name") or role
-        text = next((each for each in (value.get("text"), content) if each is not None), "")
-        return {**value, "speaker": speaker, "text": text}
+        return as_message(value) if isinstance(value, dict) else value
+
+    @property
+    def tool_text(self) -> str:
+        return tool_results((self.model_extra or {}).get("content"))
 
     @property
     def chat_role(self) -> Role:
-        label = self.speaker.label if self.speaker else None
-        return role_of(label, (self.model_extra or {}).get("role"))
+        extra = self.model_extra or {}
+        if not self.text.strip() and self.tool_text:
+            return "tool"
+        # LangChain writes the role as `type`.
+        written = extra.get("role") or (None if self.speaker else extra.get("type"))
+        return role_of(self.speaker.label if self.speaker else None, written)
 
 
 class Episode(Shape):

@@ -1,11 +1,33 @@
 """What an extractor finds in one chunk. It is untrusted until `grounding` has checked it."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 
 from epigraph.model.text import clean
+
+# Why grounding drops something, by cause.
+DROP_REASONS = {
+    "not_in_text": "the text does not have it",
+    "unknown_entity": "it is about someone or something that the text does not have",
+    "said_earlier": "only an earlier episode of the thread says it",
+    "no_evidence": "only a system or tool message, or a footer, says it",
+    "assistant": "it is an assistant's question, guess or word about a user",
+    "incomplete": "it lacks a relation or a target",
+    "bad_date": "it is not a real date",
+    "bad_attribute": "it is not of the attribute's type",
+}
+
+
+class Dropped(NamedTuple):
+    """Something in a reply that the text does not bear out."""
+
+    # "names", "facts", "identifiers" or "dates".
+    kind: str
+    text: str
+    cause: str
+    reason: str
 
 
 class _Found(BaseModel):
@@ -60,6 +82,18 @@ class ExtractedFact(_Found):
     source_type: str = "mentioned"
     # Which of the chunk's turns says it, counted from 1.
     message: int | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_status(cls, value: Any) -> Any:
+        """A chat model gives the three flags as one `status`."""
+        status = value.get("status") if isinstance(value, dict) else None
+        return {**value, status: True} if status in ("ended", "denied", "withdrawn") else value
+
+    @field_validator("target", "literal", "value", mode="before")
+    @classmethod
+    def _truth_as_text(cls, value: Any) -> Any:
+        return str(value).lower() if isinstance(value, bool) else value
 
     @field_validator("message", mode="before")
     @classmethod

@@ -4,6 +4,8 @@ from typing import Literal
 
 # "user" is any person, and any text that is no chat. A "notice" is a footer or a preview.
 Role = Literal["user", "assistant", "system", "tool", "notice"]
+# Messages of the other roles can be searched, but are no evidence.
+SPOKEN_ROLES = ("user", "assistant")
 
 _ROLES: dict[str, Role] = {
     **dict.fromkeys(("user", "human"), "user"),

@@ -3,9 +3,10 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from epigraph.model.chunks import chunk_at, cut, parts_of
+from epigraph.model.chunks import chunk_at, cut, opening_of, parts_of
 from epigraph.model.payload import CheckedEpisode
 from epigraph.model.text import digest
+from epigraph.storage.chunks import chunk_row
 from epigraph.storage.database import Transaction, as_json
 
 
@@ -31,6 +32,12 @@ class Numbered(NamedTuple):
     rows: Rows
 
 
+class _Stored(NamedTuple):
+    episode_id: int
+    version: int
+    id: int
+
+
 def tombstone(key: str, payload_hash: str) -> str:
     return digest([key, payload_hash])
 
@@ -44,22 +51,20 @@ def draft(checked: CheckedEpisode, chunk_tokens: int | None = None) -> Draft:
 
 def rows_of(checked: CheckedEpisode, occurred_at: datetime, chunk_tokens: int) -> Rows:
     episode = checked.episode
+    parts = parts_of(episode, occurred_at)
+    chunks = [chunk_at(parts, spans) for spans in cut(parts, chunk_tokens)]
     version = {
         "payload": checked.payload,
         "payload_hash": checked.payload_hash,
         "occurred_at": occurred_at.isoformat(),
         "tags": episode.tags,
+        "opening": opening_of(chunks),
     }
     for name in ("channel", "thread", "title", "path"):
         if (value := getattr(episode, name)) is not None:
             version[name] = value
-    parts, chunks = parts_of(episode, occurred_at), []
-    for position, spans in enumerate(cut(parts, chunk_tokens)):
-        chunk = chunk_at(parts, spans)
-        turns = [(t.part, t.speaker_label, t.at.isoformat(), len(t.text)) for t in chunk.turns]
-        row = {"position": position, "text": chunk.text, "turns": turns}
-        chunks.append(as_json(row | {"input_hash": chunk.input_hash}))
-    return Rows(as_json(version), chunks, chunk_tokens)
+    rows = [as_json(chunk_row(position, chunk)) for position, chunk in enumerate(chunks)]
+    return Rows(as_json(version), rows, chunk_tokens)
 
 
 def write(
@@ -68,14 +73,19 @@ def write(
     """Stores the versions with their chunks, and returns their ids in order."""
     if not versions:
         return []
-    stored = tx.all(
+    stored = tx.rows(
+        _Stored,
         """INSERT INTO epigraph.episode_versions (domain_id, import_id, episode_id, version,
-            payload, payload_hash, occurred_at, tags, channel, thread, title, path)
-        SELECT %(domain)s, %(import_id)s::bigint, * FROM ROWS FROM (
+            payload, payload_hash, occurred_at, tags, channel, thread, title, path, opening,
+            thread_order)
+        SELECT %(domain)s, %(import_id)s::bigint, new.*, CASE WHEN thread IS NOT NULL THEN (
+            SELECT epigraph.thread_order(key, id, accepted_at = new.occurred_at)
+            FROM epigraph.episodes WHERE id = new.episode_id) END
+        FROM ROWS FROM (
             unnest(%(episodes)s::bigint[]), unnest(%(numbers)s::integer[]),
             json_to_recordset(%(rows)s::json) AS (payload json, payload_hash uuid,
                 occurred_at timestamptz, tags text[], channel text, thread text, title text,
-                path text))
+                path text, opening integer)) new (episode_id, version)
         RETURNING episode_id, version, id""",
         domain=domain_id,
         import_id=import_id,

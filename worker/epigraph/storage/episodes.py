@@ -1,18 +1,16 @@
 """Episodes, their versions and their chunks: appended, and never edited."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from epigraph.errors import NotFound, Unavailable
-from epigraph.model.chunks import Chunk, Turn
-from epigraph.model.episode import Speaker
 from epigraph.model.payload import CheckedEpisode
-from epigraph.model.roles import role_of
 from epigraph.model.text import clean
-from epigraph.storage import curated, drafts, ledger
-from epigraph.storage.database import AnyRow, Transaction, as_json
+from epigraph.storage import curated, drafts, ledger, threads
+from epigraph.storage.chunks import read_chunk as read_chunk
+from epigraph.storage.database import Transaction, as_json
 from epigraph.storage.domains import Domain
 from epigraph.storage.drafts import Draft, Numbered, Rows
 
@@ -27,6 +25,32 @@ class Receipt:
     version: int
     state: str
     outcome: Outcome
+
+
+class Current(NamedTuple):
+    id: int
+    version: int
+    forgotten_at: datetime | None
+
+
+class _Created(NamedTuple):
+    id: int
+    key: str
+    accepted_at: datetime
+
+
+class _Stored(NamedTuple):
+    id: int
+    key: str
+    version: int
+    accepted_at: datetime
+    state: str
+    hashes: list[str]
+
+
+class _Hashed(NamedTuple):
+    key: str
+    payload_hash: str
 
 
 @dataclass(slots=True)
@@ -101,14 +125,15 @@ def append(
 
 
 def count(tx: Transaction, domain_id: int) -> int:
-    """Of those that are not forgotten. It costs the same however many there are."""
+    """How many episodes are not forgotten. It costs the same however many there are."""
     query = "SELECT sum(episodes)::bigint FROM epigraph.episode_counts WHERE domain_id = %(id)s"
     return tx.value(query, id=domain_id) or 0
 
 
-def require(tx: Transaction, domain: Domain, key: str, *, lock: str = "") -> AnyRow:
-    """The `id` and `version` of one that is not forgotten. `lock` is a row's locking clause."""
-    row = tx.first(
+def require(tx: Transaction, domain: Domain, key: str, *, lock: str = "") -> Current:
+    """One that is not forgotten. `lock` is a row's locking clause."""
+    row = tx.row(
+        Current,
         f"""SELECT id, version, forgotten_at FROM epigraph.episodes
         WHERE domain_id = %(domain)s AND key = %(key)s {lock}""",
         domain=domain.id,
@@ -139,7 +164,8 @@ def _create_or_lock(tx: Transaction, domain: Domain, marks: dict[str, str]) -> d
     `marks` has a tombstone by key. It is looked for again, as an erasure may have come between.
     """
     keys = list(marks)
-    created = tx.all(
+    created = tx.rows(
+        _Created,
         """WITH numbered AS MATERIALIZED (
             SELECT key, nextval('epigraph.episodes_id_seq') AS id
             FROM json_each_text(%(marks)s::json) AS given (key, mark)
@@ -163,7 +189,8 @@ def _create_or_lock(tx: Transaction, domain: Domain, marks: dict[str, str]) -> d
         )
         if len(locked) < len(others):
             raise Unavailable("an episode was erased while it was handed in again; try again")
-        for row in tx.all(
+        for row in tx.rows(
+            _Stored,
             """SELECT e.id, e.key, e.version, e.accepted_at,
                 (SELECT state FROM epigraph.ledger WHERE episode_id = e.id),
                 ARRAY(SELECT payload_hash::text FROM epigraph.episode_versions
@@ -190,15 +217,42 @@ def _store(
     later = {v.known.id: v.known.version for v in versions if v.number > 1}
     tx.update("episodes", [{"id": i, "version": n, "forgotten_at": None} for i, n in later.items()])
     ledger.enqueue(tx, domain.id, jobs, is_bulk)
+    if domain.settings.context_episodes:
+        threaded = [i for i, v in zip(ids, versions, strict=True) if v.draft.checked.episode.thread]
+        if threaded:
+            threads.delay_backfill(tx, domain.id, threaded, is_bulk=is_bulk)
 
 
-def read_chunk(row: AnyRow) -> Chunk:
-    """From a row with a chunk's `text` and `turns`. Speakers have their labels only."""
-    turns, offset = [], 0
-    for part, label, at, length, *role in row.turns:
-        offset += len(label) + len(": ") if label else 0
-        speaker = Speaker.model_construct(name=label) if label else None
-        text = row.text[offset : offset + length]
-        turns.append(Turn(text, datetime.fromisoformat(at), speaker, part, role_of(label, *role)))
-        offset += length + len("\n")
-    return Chunk(tuple(turns))
+def payload_of(tx: Transaction, episode: Current) -> dict[str, Any]:
+    payload: dict[str, Any] = tx.value(
+        """SELECT payload FROM epigraph.episode_versions
+        WHERE episode_id = %(id)s AND version = %(version)s""",
+        id=episode.id,
+        version=episode.version,
+    )
+    return payload
+
+
+def keys_of(tx: Transaction, episode_ids: Collection[int]) -> list[str]:
+    query = "SELECT key FROM epigraph.episodes WHERE id = ANY(%(ids)s::bigint[]) ORDER BY id"
+    return tx.column(query, ids=set(episode_ids))
+
+
+def ids_of(tx: Transaction, domain_id: int, keys: Collection[str]) -> list[int]:
+    query = "SELECT id FROM epigraph.episodes WHERE domain_id = %(id)s AND key = ANY(%(keys)s)"
+    return tx.column(query, id=domain_id, keys=set(keys))
+
+
+def known_marks(tx: Transaction, domain: Domain, given: Sequence[CheckedEpisode]) -> set[str]:
+    """The tombstones of the versions stored under these ids, and of those that were erased."""
+    stored = tx.rows(
+        _Hashed,
+        """SELECT e.key, v.payload_hash::text FROM epigraph.episodes e
+        JOIN epigraph.episode_versions v ON v.episode_id = e.id
+        WHERE e.domain_id = %(domain)s AND e.key = ANY(%(keys)s)""",
+        domain=domain.id,
+        keys=[each.id for each in given],
+    )
+    marks = [drafts.tombstone(each.id, each.payload_hash) for each in given]
+    erased = {marks[index] for index in _erased(tx, domain, marks)}
+    return erased | {drafts.tombstone(*row) for row in stored}

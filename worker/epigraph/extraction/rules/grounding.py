@@ -1,237 +1,243 @@
 """Holds an extractor's reply against the text. What the text does not bear out is dropped."""
 
-import re
 from collections import Counter
+from collections.abc import Callable
 from typing import NamedTuple
 
-from epigraph.identity.rules.names import words_of
+from epigraph.extraction.rules import language
+from epigraph.extraction.rules.attribution import Claim, Conversation, Line, Unsupported
+from epigraph.extraction.rules.entities import PRONOUNS, Entities
+from epigraph.extraction.rules.words import Words as Words
+from epigraph.identity.rules.given_names import is_given_name
 from epigraph.model.chunks import Chunk
 from epigraph.model.dates import as_period, date_literal
-from epigraph.model.extraction import ExtractedEntity, ExtractedFact, Extraction
+from epigraph.model.extraction import (
+    DROP_REASONS,
+    Dropped,
+    ExtractedEntity,
+    ExtractedFact,
+    Extraction,
+)
 from epigraph.model.fields import MAX_NAME_LENGTH
 from epigraph.model.supplied import MAX_LITERAL_LENGTH, MAX_RELATION_LENGTH, ends_before_it_starts
-from epigraph.model.text import UNSPACED, fold
+from epigraph.model.text import fold
 from epigraph.model.vocabulary import (
     DATE_RELATIONS,
+    FACT_KINDS,
     IDENTITY_RELATIONS,
     UNKNOWN_TYPE,
     Vocabulary,
     takes_literal,
 )
 
-_FIRST_PERSON = {"i", "me", "myself", "speaker", "the speaker"}
-_PRONOUNS = _FIRST_PERSON | {"you", "he", "she", "we", "they", "him", "her", "them"}
-_HANGUL = re.compile("[\uac00-\ud7af]")
+_SHOWN_CHARACTERS = 300
 
 
 class Grounded(NamedTuple):
     """In `extraction`, each fact has its `message`, and either a listed `target` or a `literal`."""
 
     extraction: Extraction
-    dropped: dict[str, int]
+    items: list[Dropped]
 
-
-class Words:
-    """A text, ready to be asked whether it holds a name."""
-
-    def __init__(self, text: str) -> None:
-        self.folded = fold(text)
-        self._spaced = f" {' '.join(words_of(text))} "
-
-    def count(self, name: str) -> int:
-        words = words_of(name)
-        if not words:
-            return self.folded.count(fold(name)) if name.strip() else 0
-        if UNSPACED.search(name + self._spaced) or _HANGUL.search(name):
-            # Words run together here, so only a Latin letter beside a Latin name is no boundary.
-            edge = "[a-z0-9]" if name.isascii() else "(?!)"
-            pattern = rf"(?<!{edge}){re.escape(' '.join(words))}(?!{edge})"
-            return len(re.findall(pattern, self._spaced))
-        surname_first = " ".join([words[-1], *words[:-1]])
-        return self._spaced.count(f" {' '.join(words)} ") or self._spaced.count(
-            f" {surname_first} "
-        )
-
-    def echoes(self, phrase: str) -> int:
-        """How many of its words begin a word here, whatever their endings."""
-        words = words_of(phrase)
-        stems = [word[: max(3, len(word) - 4)] for word in words if len(word) > 3] or words
-        return sum(f" {stem}" in self._spaced for stem in stems) or self.count(phrase)
-
-    def has_identifier(self, kind: str, written: str) -> bool:
-        if kind == "phone":
-            digits = re.sub(r"\D", "", fold(written))
-            runs = (re.sub(r"\D", "", run) for run in re.findall(r"\d[\d ().\-/]*", self.folded))
-            # The model may add a country code, and drop the national prefix.
-            return len(digits) >= 5 and any(
-                digits in run or (len(run) >= 7 and digits.endswith(run.lstrip("0") or run))
-                for run in runs
-            )
-        value = fold(written).rpartition(":")[2].removeprefix("@")
-        # Part of an address is someone else's address.
-        inside = "[a-z0-9_.+-]" if kind == "email" else "[a-z0-9_.]"
-        pattern = rf"(?<!{inside}){re.escape(value)}(?![a-z0-9_]|\.[a-z0-9])"
-        return bool(value) and re.search(pattern, self.folded) is not None
+    @property
+    def dropped(self) -> dict[str, int]:
+        return dict(Counter(each.kind for each in self.items))
 
 
 def ground(extraction: Extraction, chunk: Chunk, vocabulary: Vocabulary) -> Grounded:
-    check = _Check(chunk, vocabulary)
+    if not extraction.entities and not extraction.facts:
+        return Grounded(extraction, [])
+    check = _Check(extraction, chunk, vocabulary)
     claimed = list(extraction.facts)
     for entity in extraction.entities:
-        if check.add_entity(entity):
-            claimed += [
-                ExtractedFact(source=entity.key or entity.name, relation=relation, literal=value)
-                for relation, kind in IDENTITY_RELATIONS.items()
-                if (value := getattr(entity, kind, None))
-            ]
+        claimed += check.entity(entity)
     facts = [kept for fact in claimed if (kept := check.fact(fact))]
-    return Grounded(Extraction(entities=check.entities, facts=facts), dict(check.dropped))
+    return Grounded(Extraction(entities=check.entities.kept(), facts=facts), check.dropped)
 
 
 class _Check:
-    def __init__(self, chunk: Chunk, vocabulary: Vocabulary) -> None:
-        self.entities: list[ExtractedEntity] = []
-        self.dropped: Counter[str] = Counter()
+    def __init__(self, extraction: Extraction, chunk: Chunk, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self._turns = [Words(turn.text) for turn in chunk.turns]
-        self._labels = [turn.speaker_label for turn in chunk.turns]
-        self._speakers = {label: Words(label) for label in self._labels if label}
-        self._speaker_names = set(map(fold, self._speakers))
-        self._listed: dict[str, ExtractedEntity] = {}
-        self._invented: set[str] = set()
+        self._talk = Conversation(chunk)
+        self.entities = Entities(self._talk, extraction.entities, vocabulary)
+        self.dropped: list[Dropped] = []
 
-    def add_entity(self, entity: ExtractedEntity) -> ExtractedEntity | None:
-        handle = fold(entity.key or entity.name)
-        if handle in self._listed or fold(entity.name) in _FIRST_PERSON - self._speaker_names:
-            return self._listed.get(handle)
-        if not self._is_written(entity.name):
-            self.dropped["names"] += 1
-            self._invented |= {handle, fold(entity.name)}
-            return None
-        kept = ExtractedEntity(
-            name=entity.name, type=self._vocabulary.entity_type(entity.type), key=entity.key
-        )
-        self.entities.append(kept)
-        self._listed[handle] = kept
-        self._listed.setdefault(fold(entity.name), kept)
-        return kept
+    def _drop(self, kind: str, text: str, why: Unsupported) -> None:
+        reason = why.reason or DROP_REASONS[why.cause]
+        self.dropped.append(Dropped(kind, text[:_SHOWN_CHARACTERS], why.cause, reason))
 
-    def _is_written(self, name: str) -> bool:
-        if len(name) > MAX_NAME_LENGTH or fold(name) in _PRONOUNS - self._speaker_names:
-            return False
-        return any(words.count(name) for words in (*self._turns, *self._speakers.values()))
+    def entity(self, entity: ExtractedEntity) -> list[ExtractedFact]:
+        """Returns its identifiers, as facts that are still to be checked."""
+        try:
+            kept = self.entities.add(entity)
+        except Unsupported as why:
+            self._drop("names", entity.name or entity.described_as or "", why)
+            return []
+        speakers = [line.turn.speaker for line in self._talk.own if line.turn.speaker]
+        return [
+            ExtractedFact(source=kept.key or kept.name, relation=relation, literal=value)
+            for relation, kind in IDENTITY_RELATIONS.items()
+            if kept and (value := getattr(entity, kind, None))
+            # The producer gave this one, so it is neither new nor invented.
+            if all(getattr(speaker, kind, None) != value for speaker in speakers)
+        ]
 
     def fact(self, fact: ExtractedFact) -> ExtractedFact | None:
         relation = self._vocabulary.spelling(fact.relation).relation
         written = (fact.literal or fact.target) if takes_literal(relation) else fact.target
-        written = (written or fact.literal or "")[:MAX_LITERAL_LENGTH]
+        written = (written or fact.literal or fact.value or "")[:MAX_LITERAL_LENGTH]
+        try:
+            return self._grounded(fact, relation, written)
+        except Unsupported as why:
+            kind = "identifiers" if relation in IDENTITY_RELATIONS and written else "facts"
+            self._drop(kind, fact.fact or f"{fact.source} {fact.relation} {written}", why)
+            return None
+
+    def _grounded(self, fact: ExtractedFact, relation: str, written: str) -> ExtractedFact:
         if not written or not 0 < len(relation) <= MAX_RELATION_LENGTH:
-            self.dropped["facts"] += 1
-            return None
-        turn = self._locate(fact, relation, written)
-        if turn is None:
-            self.dropped["identifiers"] += 1
-            return None
-        source = self._entity(fact.source, turn)
-        target = literal = None
-        if source is not None and not takes_literal(relation):
-            target = self._entity(written, turn) or self._unlisted_target(fact, written)
-        if target is None:
-            literal = self._literal(relation, written) or self._spare_literal(fact, relation)
-        if source is None or source is target or not (target or literal):
-            self.dropped["facts"] += 1
-            return None
-        valid_at, invalid_at = self._date(fact.valid_at), self._date(fact.invalid_at)
-        if ends_before_it_starts(valid_at, invalid_at):
-            self.dropped["dates"] += 1
-            invalid_at = None
+            raise Unsupported("incomplete")
+        entities = self.entities
+        source = self._source(fact.source)
+        attribute = source and self._vocabulary.attribute(source.type, relation)
+        is_plain = bool(attribute) or takes_literal(relation)
+        target = None if is_plain else self._target(fact, written)
+        if fact.fact and any(map(Words(fact.fact).count, entities.invented_people)):
+            raise Unsupported("unknown_entity")
+
+        literal = None
+        if attribute:
+            try:
+                literal = attribute.checked(written)
+            except ValueError as error:
+                raise Unsupported("bad_attribute", str(error)) from None
+        elif target is None and (is_plain or not entities.means_speaker(written)):
+            written, literal = self._literal(fact, relation, written)
+        is_exact = bool(target and not target.name.islower()) or relation in IDENTITY_RELATIONS
+        claim = Claim(
+            fact,
+            source.name if source else "I",
+            target.name if target else written,
+            self._finder(relation, written, target),
+            is_exact or (not attribute and self._is_name(fact, relation, written)),
+        )
+        line = self._talk.line_of(claim)
+        source = source or self._speaker(line)
+        target = target or (None if literal else self._speaker(line))
+        if source is target:
+            raise Unsupported("incomplete", "it relates something to itself")
+        is_number = attribute and attribute.type in ("number", "integer")
+        self._check_amount(fact.value or (literal if is_number else None), line)
+        valid_at, invalid_at = self._dates(fact)
         return ExtractedFact(
-            source=source.key or source.name,
+            source=entities.use(source),
             relation=fact.relation,
-            target=(target.key or target.name) if target else None,
+            target=entities.use(target) if target else None,
             literal=literal,
+            value=fact.value[:MAX_NAME_LENGTH] if fact.value else None,
+            kind=fold(fact.kind) if fact.kind and fold(fact.kind) in FACT_KINDS else None,
             fact=fact.fact[:MAX_LITERAL_LENGTH] if fact.fact else None,
             valid_at=valid_at,
             invalid_at=invalid_at,
             ended=fact.ended,
+            denied=fact.denied,
+            withdrawn=fact.withdrawn,
             source_type="inferred" if fact.source_type == "inferred" else "mentioned",
-            message=turn + 1,
+            message=line.number,
         )
 
-    def _locate(self, fact: ExtractedFact, relation: str, target: str) -> int | None:
-        """The turn that says it. None for an identifier that no turn holds."""
-        turns = list(range(len(self._turns)))
-        if kind := IDENTITY_RELATIONS.get(relation):
-            turns = [n for n in turns if self._turns[n].has_identifier(kind, target)]
-        if len(turns) <= 1:
-            return turns[0] if turns else None
-        if fold(fact.source) in _FIRST_PERSON and (fact.message or 0) - 1 in turns:
-            # In "Yes, I do" the turn alone tells who is meant.
-            return (fact.message or 0) - 1
-        source, target = self._name(fact.source), self._name(target)
+    def _source(self, handle: str) -> ExtractedEntity | None:
+        """None stands for the speaker, who is known once the line is."""
+        if self.entities.means_speaker(handle):
+            return None
+        if found := self.entities.listed(handle) or self.entities.unlisted(handle, UNKNOWN_TYPE):
+            return found
+        is_hidden = self.entities.refusal(handle) == "no_evidence"
+        raise Unsupported("no_evidence" if is_hidden else "unknown_entity")
 
-        def likelihood(turn: int) -> tuple[int, ...]:
-            words, label = self._turns[turn], self._labels[turn]
-            speaks = bool(label and self._speakers[label].count(source))
-            return (
-                bool(words.count(target)),
-                fact.message == turn + 1,
-                speaks or bool(words.count(source)),
-                words.echoes(f"{target} {fact.fact or ''}"),
-                speaks,
-            )
+    def _speaker(self, line: Line) -> ExtractedEntity:
+        is_note = line.words.has_any(language.FIRST_PERSON) or line.words.is_foreign
+        if label := line.turn.speaker_label or ("user" if is_note else None):
+            return self.entities.speaker(label)
+        raise Unsupported("unknown_entity")
 
-        return max(turns, key=likelihood)
-
-    def _name(self, handle: str) -> str:
-        entity = self._listed.get(fold(handle))
-        return entity.name if entity else handle
-
-    def _entity(self, handle: str, turn: int) -> ExtractedEntity | None:
-        if fold(handle) in _FIRST_PERSON - self._speaker_names:
-            handle = self._labels[turn] or ""
-        if listed := self._listed.get(fold(handle)):
+    def _target(self, fact: ExtractedFact, written: str) -> ExtractedEntity | None:
+        if listed := self.entities.listed(written):
             return listed
-        if fold(handle) in self._speaker_names:
-            return self.add_entity(ExtractedEntity(name=handle, type="Person"))
-        return None
-
-    def _unlisted_target(self, fact: ExtractedFact, written: str) -> ExtractedEntity | None:
-        """Small models forget to list an employer or a town; as a literal it would be a rival."""
+        if not fact.target or self.entities.means_speaker(written):
+            return None
+        # An employer or a town that was left a literal would be a rival of the entity.
         spelling = self._vocabulary.spelling(fact.relation)
         expected = self._vocabulary.relation(spelling.relation).target_type
-        if expected is None or not fact.target or written.islower():
-            return None
-        if not self._is_written(written):
-            return None
-        kind = UNKNOWN_TYPE if spelling.is_inverse else expected
-        return self.add_entity(ExtractedEntity(name=written, type=kind))
+        kind = UNKNOWN_TYPE if expected and spelling.is_inverse else expected
+        return self.entities.unlisted(written, kind)
 
-    def _literal(self, relation: str, written: str) -> str | None:
-        if relation in IDENTITY_RELATIONS:
-            return written if len(written) <= MAX_NAME_LENGTH else None
+    def _literal(self, fact: ExtractedFact, relation: str, written: str) -> tuple[str, str]:
+        """The literal as it was written, and as it is stored."""
         if relation in DATE_RELATIONS:
             try:
-                return date_literal(written)
+                return written, date_literal(written)
             except ValueError:
-                self.dropped["dates"] += 1
-                return None
-        if fold(written) in self._invented or fold(written) in _PRONOUNS:
-            return None
-        # A literal may be reworded ("hiking" for "I hike"), but not a name.
-        is_name = self._vocabulary.relation(relation).target_type or written.istitle()
-        found = (
-            words.count(written) if is_name else words.echoes(written) for words in self._turns
-        )
-        return written if any(found) else None
+                raise Unsupported("bad_date") from None
+        try:
+            self._check_literal(fact, relation, written)
+        except Unsupported:
+            if takes_literal(relation) or not (fact.target and fact.literal):
+                raise
+            written = fact.literal[:MAX_LITERAL_LENGTH]
+            self._check_literal(fact, relation, written)
+        return written, written
 
-    def _spare_literal(self, fact: ExtractedFact, relation: str) -> str | None:
-        if takes_literal(relation) or not (fact.target and fact.literal):
-            return None
-        return self._literal(relation, fact.literal[:MAX_LITERAL_LENGTH])
+    def _check_literal(self, fact: ExtractedFact, relation: str, written: str) -> None:
+        """Words may be paraphrased or translated. A name or an identifier must be in the text."""
+        lines = self._talk.lines
+        if kind := IDENTITY_RELATIONS.get(relation):
+            is_there = any(line.words.has_identifier(kind, written) for line in self._talk.own)
+            if not is_there or len(written) > MAX_NAME_LENGTH:
+                raise Unsupported("not_in_text")
+        elif cause := self.entities.refusal(written):
+            raise Unsupported("unknown_entity" if cause == "not_in_text" else cause)
+        elif fold(written) in PRONOUNS:
+            raise Unsupported("unknown_entity")
+        elif self._is_name(fact, relation, written) and not any(
+            line.words.has_name(written, UNKNOWN_TYPE) for line in lines
+        ):
+            raise Unsupported("not_in_text")
 
-    def _date(self, written: str | None) -> str | None:
-        period = as_period(written)
-        if written and period is None:
-            self.dropped["dates"] += 1
-        return period.text if period else None
+    def _is_name(self, fact: ExtractedFact, relation: str, written: str) -> bool:
+        is_foreign = any(line.words.is_foreign for line in self._talk.own if line.is_user)
+        if expected := self._vocabulary.relation(relation).target_type:
+            return expected == "Person" or not (is_foreign and written.islower())
+        if not written.istitle() or relation == "HAS_ROLE" or written.lower() in (fact.fact or ""):
+            return False
+        if written[0].isdigit() or takes_literal(relation):
+            return False
+        # "German" may stand for "Deutsch".
+        return not is_foreign or " " in written or is_given_name(fold(written))
+
+    def _finder(
+        self, relation: str, written: str, target: ExtractedEntity | None
+    ) -> Callable[[Words], bool]:
+        if target:
+            return lambda words: self.entities.is_in(words, target.name, target.type)
+        if kind := IDENTITY_RELATIONS.get(relation):
+            return lambda words: words.has_identifier(kind, written)
+        return lambda words: words.has_phrase(written)
+
+    def _check_amount(self, amount: str | None, line: Line) -> None:
+        near = [x for x in self._talk.lines if x.is_spoken and abs(x.number - line.number) <= 2]
+        if amount and not any(each.words.may_give(amount) for each in near):
+            raise Unsupported("not_in_text", "its number is not in the text")
+
+    def _dates(self, fact: ExtractedFact) -> tuple[str | None, str | None]:
+        """A date that cannot be goes, and its fact stays."""
+        dates = []
+        for written in (fact.valid_at, fact.invalid_at):
+            period = as_period(written)
+            if written and period is None:
+                self._drop("dates", written, Unsupported("bad_date"))
+            dates.append(period.text if period else None)
+        valid_at, invalid_at = dates
+        if invalid_at and ends_before_it_starts(valid_at, invalid_at):
+            self._drop("dates", invalid_at, Unsupported("bad_date", "it ends before it begins"))
+            invalid_at = None
+        return valid_at, invalid_at

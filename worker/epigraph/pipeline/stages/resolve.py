@@ -1,74 +1,117 @@
-"""Resolve: settles who is who within each episode, and stages its mentions and assertions.
+"""Resolve: grounds each episode's replies, settles who is who within it, and stages the result.
 
 Who they are across episodes is settled when `contradict` publishes them.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
+from epigraph.extraction import threads
+from epigraph.extraction.rules.grounding import ground
 from epigraph.extraction.rules.mentions import Reading, read_episode
+from epigraph.extraction.rules.roles import as_evidence
+from epigraph.extraction.threads import NO_CONTEXT, Context
 from epigraph.facts.rules.statements import assertion_row
 from epigraph.model.chunks import Chunk, parts_of
 from epigraph.model.episode import Episode
 from epigraph.model.extraction import Extraction
+from epigraph.model.mention import mention_row
 from epigraph.pipeline.batches import drain, in_one_transaction
 from epigraph.pipeline.runtime import Runtime
-from epigraph.storage.database import AnyRow, Transaction
+from epigraph.storage import dropped, extractions, ledger, staging
+from epigraph.storage.chunks import read_chunk
+from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
-from epigraph.storage.episodes import read_chunk
+from epigraph.storage.extractions import ExtractedRow
 from epigraph.storage.ledger import Job
+from epigraph.storage.staging import Version
+
+# How soon an episode looks again at a successor that another transaction held.
+_BLOCKED_SECONDS = 0.2
 
 
 def run(runtime: Runtime) -> None:
-    drain(runtime, "resolve", in_one_transaction(runtime, resolve, lock="none"))
+    work = in_one_transaction(runtime, resolve, lock="none")
+
+    def work_and_wake(jobs: Sequence[Job]) -> None:
+        work(jobs)
+        runtime.store.broker.wake("extract")  # Some may have been sent back there.
+
+    drain(runtime, "resolve", work_and_wake)
 
 
-def resolve(tx: Transaction, domain: Domain, jobs: Sequence[Job]) -> None:
-    version_ids = [job.version_id for job in jobs]
-    versions = tx.all(
-        """SELECT v.id, v.episode_id, v.payload, v.occurred_at,
-            (SELECT key FROM epigraph.episodes WHERE id = v.episode_id)
-        FROM epigraph.episode_versions v WHERE v.id = ANY(%(ids)s::bigint[]) ORDER BY episode_id""",
-        ids=version_ids,
-    )
-    chunks: dict[int, list[AnyRow]] = defaultdict(list)
-    for row in tx.all(
-        """SELECT c.version_id, c.text, c.turns, (
-            SELECT extraction::text FROM epigraph.extractions
-            WHERE episode_id = job.episode_id AND input_hash = c.input_hash)
-        FROM unnest(%(versions)s::bigint[], %(episodes)s::bigint[]) job (version_id, episode_id),
-        LATERAL (SELECT * FROM epigraph.chunks WHERE version_id = job.version_id OFFSET 0) c
-        ORDER BY c.position""",
-        versions=version_ids,
-        episodes=[job.episode_id for job in jobs],
-    ):
+def resolve(tx: Transaction, domain: Domain, jobs: Sequence[Job]) -> set[Job]:
+    return resolve_all(tx, {domain.id: domain}, jobs)
+
+
+def resolve_all(tx: Transaction, domains: Mapping[int, Domain], jobs: Sequence[Job]) -> set[Job]:
+    """Returns the jobs that must not advance."""
+    contexts = threads.contexts(tx, {j.version_id: domains[j.domain_id].settings for j in jobs})
+    hashes = {version_id: context.hash for version_id, context in contexts.items()}
+    stale = {row.episode_id for row in extractions.unread_chunks(tx, hashes, NO_CONTEXT.hash, 1)}
+    blocked = threads.requeue_successors(tx, domains, jobs) - stale
+    if stale:
+        ledger.rewind(tx, stale, "extract", is_bulk=all(job.is_bulk for job in jobs))
+    ledger.release(tx, [job for job in jobs if job.episode_id in blocked], _BLOCKED_SECONDS)
+    ready = [job for job in jobs if job.episode_id not in stale | blocked]
+    if ready:
+        _read_all(tx, domains, ready, contexts)
+    return set(jobs) - set(ready)
+
+
+def _read_all(
+    tx: Transaction,
+    domains: Mapping[int, Domain],
+    jobs: Sequence[Job],
+    contexts: Mapping[int, Context],
+) -> None:
+    episode_of = {job.version_id: job.episode_id for job in jobs}
+    chunks = defaultdict(list)
+    for row in extractions.extracted_chunks(tx, episode_of):
         chunks[row.version_id].append(row)
-    _retire_staged(tx, [job.episode_id for job in jobs])
-    _stage(tx, [(version, _read(version, chunks[version.id], domain)) for version in versions])
+    readings, dropped_rows = [], []
+    for version in staging.versions(tx, episode_of):
+        domain = domains[version.domain_id]
+        reading, rows = _read(version, chunks[version.id], contexts[version.id], domain)
+        readings.append((version, reading))
+        dropped_rows += rows
+    # A reply from an export may have been stored before the episodes that it saw.
+    extractions.note_seen(tx, {job.episode_id: contexts[job.version_id].saw for job in jobs})
+    staging.retire_staged(tx, episode_of.values())
+    dropped.delete(tx, episode_of.values())
+    tx.insert("dropped", dropped_rows)
+    _stage(tx, readings)
 
 
-def _read(version: AnyRow, chunks: Sequence[AnyRow], domain: Domain) -> Reading:
+def _read(
+    version: Version, rows: Sequence[ExtractedRow], context: Context, domain: Domain
+) -> tuple[Reading, list[dict[str, Any]]]:
+    """Also returns the rows of what grounding dropped."""
     episode = Episode.model_validate(version.payload)
     parts = parts_of(episode, version.occurred_at)
-    extractions = []
-    for row in () if episode.is_supplied else chunks:
-        turns = (replace(t, speaker=parts[t.part].speaker) for t in read_chunk(row).turns)
-        extractions.append((Chunk(tuple(turns)), Extraction.model_validate_json(row.extraction)))
-    return read_episode(episode, version.occurred_at, extractions, domain.vocabulary)
+    found = []
+    dropped_rows: list[dict[str, Any]] = []
+    for row in () if episode.is_supplied else rows:
+        turns = tuple(
+            replace(turn, speaker=parts[turn.part].speaker, role=parts[turn.part].role)
+            for turn in read_chunk(row).turns
+        )
+        earlier = context.turns if row.context_hash == context.hash else ()
+        chunk = as_evidence(Chunk(turns, earlier), domain.settings)
+        extraction = Extraction.model_validate_json(row.extraction)
+        if row.is_raw:
+            extraction, items = ground(extraction, chunk, domain.vocabulary)
+            place = {"domain_id": domain.id, "episode_id": version.episode_id}
+            for item in items:
+                numbers = {"number": len(dropped_rows), "position": row.position}
+                dropped_rows.append(place | numbers | item._asdict())
+        found.append((chunk, extraction))
+    return read_episode(episode, version.occurred_at, found, domain.vocabulary), dropped_rows
 
 
-def _retire_staged(tx: Transaction, episode_ids: list[int]) -> None:
-    """Rows of a run that was overtaken. Deleting them would strand their references."""
-    where = "SET state = 'retired' WHERE episode_id = ANY(%(ids)s::bigint[]) AND state = 'staged'"
-    tx.run(
-        f"""WITH mentions AS (UPDATE epigraph.episode_entity_mentions {where})
-        UPDATE epigraph.episode_relationship_mentions {where}""",
-        ids=episode_ids,
-    )
-
-
-def _stage(tx: Transaction, readings: Sequence[tuple[AnyRow, Reading]]) -> None:
+def _stage(tx: Transaction, readings: Sequence[tuple[Version, Reading]]) -> None:
     count = sum(len(reading.mentions) for _, reading in readings)
     new_ids = iter(tx.new_ids("episode_entity_mentions", count))
     mentions, assertions = [], []
@@ -76,18 +119,9 @@ def _stage(tx: Transaction, readings: Sequence[tuple[AnyRow, Reading]]) -> None:
         shared = {"episode_id": version.episode_id, "version_id": version.id, "state": "staged"}
         id_of = {mention.slot: next(new_ids) for mention in reading.mentions}
         mentions += [
-            {
-                **shared,
-                "id": id_of[mention.slot],
-                "slot": mention.slot,
-                "name": mention.name,
-                "type": mention.type,
-                "origin": mention.origin,
-                "key": mention.key,
-                "given": mention.given,
-                "count": max(mention.count, 1),
-                "occurred_at": version.occurred_at,
-            }
+            shared
+            | {"id": id_of[mention.slot], "occurred_at": version.occurred_at}
+            | mention_row(mention, version.domain_id)
             for mention in reading.mentions
         ]
         assertions += [shared | assertion_row(version.key, s, id_of) for s in reading.statements]

@@ -47,6 +47,8 @@ episode_versions = table(
     required("accepted_at", Instant, default="clock_timestamp()"),
     optional("published_at", Instant),
     required("is_live", Boolean, default="false"),
+    optional("thread_order", Text(collation="C")),
+    required("opening", Integer, default="0"),
     optional(
         "words",
         TSVECTOR,
@@ -65,6 +67,7 @@ episode_versions = table(
     index("domain_id, occurred_at, episode_id"),
     index("domain_id, channel, occurred_at, episode_id", where="channel IS NOT NULL"),
     index("domain_id, thread, occurred_at, episode_id", where="thread IS NOT NULL"),
+    index("domain_id, thread, occurred_at, thread_order", where="thread IS NOT NULL"),
 )
 
 tombstones = table(

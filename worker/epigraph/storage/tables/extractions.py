@@ -43,6 +43,22 @@ extractions = table(
     required("output_tokens", Integer),
     optional("saw", ARRAY(BigInteger)),
     required("is_outdated", Boolean, default="false"),
+    required("is_raw", Boolean, default="false"),
+    optional("context_hash", Uuid),
     PrimaryKeyConstraint("episode_id", "input_hash"),
     index("saw", using="gin", where="saw IS NOT NULL"),
+)
+
+dropped = table(
+    "dropped",
+    required("episode_id", BigInteger, refers_to("episodes")),
+    required("number", Integer),
+    required("domain_id", Integer),
+    required("position", Integer),
+    required("kind", Text),
+    required("text", Text),
+    required("cause", Text),
+    required("reason", Text),
+    PrimaryKeyConstraint("episode_id", "number"),
+    index("domain_id, cause"),
 )
