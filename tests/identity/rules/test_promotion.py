@@ -7,7 +7,8 @@ from tests.model.episodes import chat, fact, named, promoted, read
 
 
 def aliases(*args, **options):
-    return {p.reference.name: p.reference.identifiers for p in promoted(*args, **options)}
+    found = (each.reference for each in promoted(*args, **options))
+    return {each.name: each.identifiers for each in found if each.type != "Channel"}
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
-from epigraph.identity import references
 from epigraph.identity.queries import placement as queries
+from epigraph.identity.queries import references
 from epigraph.identity.queries.placement import Ambiguity, DoubtfulMention
-from epigraph.identity.references import Stored
+from epigraph.identity.queries.references import Stored
 from epigraph.identity.rules.clusters import grouped
+from epigraph.identity.rules.owner import OWNER_SPEAKER
 from epigraph.identity.rules.placement import (
     AROUND_THAT_TIME,
     MAX_FITS,
@@ -16,7 +17,7 @@ from epigraph.identity.rules.placement import (
     choose,
     could_mean,
 )
-from epigraph.model.vocabulary import UNKNOWN_TYPE
+from epigraph.model.vocabulary import TIE, UNKNOWN_TYPE, Vocabulary
 from epigraph.storage import backlog
 from epigraph.storage.change import Change
 from epigraph.storage.database import Transaction
@@ -48,7 +49,7 @@ def revise_touched(change: Change) -> None:
 def revise(change: Change, ids: Collection[int], max_mentions: int | None = None) -> list[int]:
     """Places these references' mentions. Returns the references that have too many mentions."""
     tx = change.tx
-    doubtful = [stored for stored in references.by_ids(tx, ids) if stored.seeks is not None]
+    doubtful = [stored for stored in references.by_ids(tx, ids) if stored.sought_keys is not None]
     if not doubtful:
         return []
     fits = _fits(tx, doubtful)
@@ -56,7 +57,7 @@ def revise(change: Change, ids: Collection[int], max_mentions: int | None = None
     postponed = [i for i, own in mentions.items() if max_mentions and len(own) > max_mentions]
     doubtful = [stored for stored in doubtful if stored.id not in postponed]
     with_fits = [stored for stored in doubtful if fits[stored.id]]
-    contexts = _contexts(tx, with_fits, fits, mentions)
+    contexts = _contexts(change, with_fits, fits, mentions)
     ruled_out = ruled_out_entities(tx, with_fits)
     moves = []
     scores: dict[tuple[int, int], float] = {}
@@ -80,13 +81,14 @@ def revise(change: Change, ids: Collection[int], max_mentions: int | None = None
 
 
 def _fits(tx: Transaction, doubtful: Sequence[Stored]) -> dict[int, Fits]:
-    keys = {key for stored in doubtful for key in stored.seeks or ()}
+    keys = {key for stored in doubtful for key in stored.sought_keys or ()}
     found = queries.offers(tx, keys, MAX_FITS + 1)
     by_key = grouped(found, lambda offer: [offer.key])
     by_id = {s.id: s for s in references.by_ids(tx, {offer.reference_id for offer in found})}
     fits: dict[int, Fits] = {stored.id: defaultdict(list) for stored in doubtful}
-    for stored in doubtful:
-        offers = {offer.reference_id for key in stored.seeks or () for offer in by_key[key]}
+    # The domain's owner is no one else, however little the owner's name says.
+    for stored in (each for each in doubtful if each.reference.speaker != OWNER_SPEAKER):
+        offers = {offer.reference_id for key in stored.sought_keys or () for offer in by_key[key]}
         wanted = stored.resolved
         for other in map(by_id.__getitem__, offers) if len(offers) <= MAX_FITS else ():
             offer = other.resolved
@@ -126,7 +128,7 @@ def _mentions(
 
 
 def _contexts(
-    tx: Transaction,
+    change: Change,
     doubtful: Sequence[Stored],
     fits: Mapping[int, Fits],
     mentions: Mapping[int, Sequence[DoubtfulMention]],
@@ -135,11 +137,13 @@ def _contexts(
     found: dict[int, dict[int, Context]] = defaultdict(dict)
     if not doubtful:
         return found
+    tx = change.tx
     episode_ids = {mention.episode_id for stored in doubtful for mention in mentions[stored.id]}
     around = queries.mentions_in(tx, episode_ids)
     by_episode = grouped(around, lambda mention: [mention.episode_id])
     present = {mention.entity_id for mention in around if mention.is_first_tier}
-    related = _related(tx, {fit for stored in doubtful for fit in fits[stored.id]}, present)
+    every_fit = {fit for stored in doubtful for fit in fits[stored.id]}
+    related, tied = _neighbours(tx, change.domain.vocabulary, every_fit, present)
     seen = _seen(tx, doubtful, fits)
     for stored in doubtful:
         repeated = _repeated(stored, fits[stored.id])
@@ -153,7 +157,11 @@ def _contexts(
             found[mention.id] = {
                 fit: Context()
                 if is_stuck
-                else Context(not beside.isdisjoint(related[fit]), (mention.id, fit) in seen)
+                else Context(
+                    is_related=not beside.isdisjoint(related[fit]),
+                    was_seen=(mention.id, fit) in seen,
+                    is_tied=not beside.isdisjoint(tied[fit]),
+                )
                 for fit in fits[stored.id].keys() - {other.entity_id for other in distinct}
             }
         if stored.reference.speaker:
@@ -181,12 +189,17 @@ def _pool(found: dict[int, dict[int, Context]], mention_ids: Sequence[int]) -> N
     found.update(dict.fromkeys(mention_ids, pooled))
 
 
-def _related(tx: Transaction, fits: set[int], present: set[int]) -> dict[int, set[int]]:
+def _neighbours(
+    tx: Transaction, vocabulary: Vocabulary, fits: set[int], present: set[int]
+) -> tuple[dict[int, set[int]], dict[int, set[int]]]:
+    """Each fit's neighbours among those present: by stated facts, and by ties."""
     related: dict[int, set[int]] = defaultdict(set)
-    for a, _, b in queries.relations_between(tx, fits, present):
-        related[a].add(b)
-        related[b].add(a)
-    return related
+    tied: dict[int, set[int]] = defaultdict(set)
+    for a, relation, b in queries.relations_between(tx, fits, present):
+        neighbours = tied if vocabulary.relation(relation).kind == TIE else related
+        neighbours[a].add(b)
+        neighbours[b].add(a)
+    return related, tied
 
 
 def _seen(

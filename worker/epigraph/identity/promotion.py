@@ -4,13 +4,15 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from epigraph.identity import references
 from epigraph.identity.queries import promotion as queries
+from epigraph.identity.queries import references
 from epigraph.identity.queries.promotion import MentionRow, State
+from epigraph.identity.queries.promotion_votes import Tally, tallies
 from epigraph.identity.rules.clusters import grouped
 from epigraph.identity.rules.promotion import Claim, promote, single_mark
+from epigraph.identity.rules.promotion_votes import outcome_of
 from epigraph.model.dates import parse_period
-from epigraph.model.mention import Mention
+from epigraph.model.mention import Description, Mention, stored_vote
 from epigraph.storage.change import Change
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
@@ -59,7 +61,30 @@ def marks_of(tx: Transaction, mention_ids: Collection[int]) -> dict[int, set[str
 
 
 def _mention(row: MentionRow) -> Mention:
-    return Mention(row.slot, row.name, row.type, row.origin, row.key, row.given)
+    mention = Mention(row.slot, row.name, row.type, row.origin, row.key, row.given)
+    mention.descriptions = [Description(*each) for each in row.descriptions or ()]
+    mention.vote = stored_vote(row.vote_key, row.vote or "") if row.vote_key else None
+    return mention
+
+
+def live_votes(found: Collection[Tally]) -> dict[str, set[str]]:
+    """By key."""
+    votes = defaultdict(set)
+    for each in found:
+        if each.state == "live":
+            votes[each.vote_key].add(each.vote)
+    return votes
+
+
+def _outcomes(tx: Transaction, rows: Sequence[MentionRow]) -> dict[int, str]:
+    """By mention, for those that vote."""
+    keys = {row.vote_key for row in rows if row.vote_key}
+    votes = live_votes(tallies(tx, keys) if keys else ())
+    return {
+        row.id: outcome_of(stored_vote(row.vote_key, row.vote or ""), votes[row.vote_key])
+        for row in rows
+        if row.vote_key
+    }
 
 
 def _promote(
@@ -75,6 +100,7 @@ def _promote(
     of_episode = grouped(rows, lambda row: [row.episode_id])
     claims = _claims(tx, list(of_episode), state, {row.id: row.slot for row in rows})
     singled_out = {*marks, *_decided_marks(tx, domain, rows)}
+    outcomes = _outcomes(tx, rows)
     promoted = [
         result
         for episode_id, own in of_episode.items()
@@ -85,14 +111,19 @@ def _promote(
             claims[episode_id],
             domain.settings.region,
             singled_out,
+            {row.slot: outcomes[row.id] for row in own if row.vote_key},
+            domain.settings.owner,
         )
     ]
     known = references.ensure(tx, domain.id, (result.reference for result in promoted))
     updates, repointed = [], []
     for row, (reference, told_apart) in zip(rows, promoted, strict=True):
-        reference_id = known[reference.fingerprint]
-        if (reference_id, told_apart) != (row.reference_id, row.told_apart):
-            updates.append({"id": row.id, "reference_id": reference_id, "told_apart": told_apart})
+        reference_id, outcome = known[reference.fingerprint], outcomes.get(row.id)
+        is_repointed = (reference_id, told_apart) != (row.reference_id, row.told_apart)
+        if is_repointed or outcome != row.outcome:
+            new = {"reference_id": reference_id, "told_apart": told_apart, "outcome": outcome}
+            updates.append({"id": row.id, **new})
+        if is_repointed:
             repointed.append(Repointed(row.episode_id, row.reference_id, reference_id))
     tx.update("episode_entity_mentions", updates)
     return repointed

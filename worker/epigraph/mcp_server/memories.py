@@ -1,6 +1,7 @@
 """Tools that store, correct and forget memories. Their docstrings are what an agent reads."""
 
 import time
+from collections.abc import Mapping
 from typing import Annotated, Any
 from uuid import uuid4
 
@@ -47,10 +48,26 @@ DomainRefs = Annotated[
 Path = Annotated[str | None, Field(description="Where it is filed, such as /projects/atlas.")]
 
 
+def _said(content: str, speaker: object) -> dict[str, Any]:
+    return (
+        {"messages": [{"speaker": speaker, "text": content}]} if speaker else {"content": content}
+    )
+
+
+def _words_of(episode: Mapping[str, Any]) -> tuple[str | None, object]:
+    """The content and the speaker that `_said` was given."""
+    messages = episode.get("messages") or []
+    if len(messages) == 1 and not episode.get("content"):
+        return messages[0].get("text"), messages[0].get("speaker")
+    return episode.get("content"), None
+
+
 class Writing(Tools):
     def store_memory(
         self,
-        content: Annotated[str, Field(description="Name people and things in full, not as 'I'.")],
+        content: Annotated[
+            str, Field(description="Name people and things in full. 'I' is the speaker.")
+        ],
         title: str | None = None,
         path: Path = None,
         tags: list[str] | None = None,
@@ -60,6 +77,7 @@ class Writing(Tools):
         relationships: Relationships = None,
         domainRefs: DomainRefs = None,
         domain: Domain = None,
+        speaker: Annotated[str | None, Field(description="Who said it, if not the user.")] = None,
     ) -> Result:
         """Store a memory. Its words can be searched at once; its facts follow in a moment."""
         if not content.strip():
@@ -67,7 +85,13 @@ class Writing(Tools):
         # Said again, the same words are new evidence: someone may have moved back.
         key, name = id or uuid4().hex[:16], self._domain(domain)
         self._check_ends(name, key, relationships, domainRefs)
-        fields = {"content": content, "title": title, "path": path, "tags": tags, "thread": thread}
+        fields = {
+            **_said(content, speaker),
+            "title": title,
+            "path": path,
+            "tags": tags,
+            "thread": thread,
+        }
         if id and self._holds_other_words(name, id, content):
             raise Conflict(f"there is a memory {id!r} already: to change it, call edit_memory")
         [receipt] = accept(self._store, name, [{"id": key, "occurred_at": occurredAt, **fields}])
@@ -94,6 +118,10 @@ class Writing(Tools):
         name = self._domain(domain)
         given = {"content": content, "title": title, "path": path, "tags": tags}
         changes = {field: value for field, value in given.items() if value is not None}
+        if content and content.strip():
+            speaker = _words_of(get_episode(self._store, name, id))[1]
+            del changes["content"]
+            changes |= _said(content, speaker)
         if relationships is None and domainRefs is None:
             return self._update(name, id, changes)
         self._check_ends(name, id, relationships, domainRefs)
@@ -147,7 +175,7 @@ class Writing(Tools):
     def _holds_other_words(self, domain: str, key: str, content: str) -> bool:
         """Hosts are told that storing destroys nothing, so it must not replace a memory."""
         try:
-            return get_episode(self._store, domain, key).get("content") != clean(content)
+            return _words_of(get_episode(self._store, domain, key))[0] != clean(content)
         except NotFound:
             return False
 
@@ -185,7 +213,7 @@ class Writing(Tools):
         for each in references or ():
             if each.domain == domain:
                 raise InvalidInput("within one domain, use relationships", "domainRefs")
-            get_episode(self._store, each.domain, each.nodeId)
+            get_episode(self._store, self._domain(each.domain), each.nodeId)
 
     def _link(self, domain: str, key: str, typed: Relationships, references: DomainRefs) -> None:
         for kind, targets in (typed or {}).items():
@@ -203,7 +231,9 @@ class Writing(Tools):
             *((kind, domain, x.targetId) for kind, some in (typed or {}).items() for x in some),
             *((None, each.domain, each.nodeId) for each in references or ()),
         }
-        around = traversal.traverse(self._store, domain, key, depth=1, limit=traversal.MAX_LIMIT)
+        around = traversal.traverse(
+            self._store, domain, key, depth=1, limit=traversal.MAX_LIMIT, within=self._session.reach
+        )
         for step in around.links:
             is_own = (step.source_domain, step.source) == (domain, key)
             is_given = (typed if step.type else references) is not None

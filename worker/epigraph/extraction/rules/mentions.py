@@ -1,27 +1,28 @@
 """Gathers one episode's speakers, supplied facts and extractions into mentions and assertions."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from epigraph.extraction.rules.grounding import Words
+from epigraph.extraction.rules.cast import USER, Cast, given_by
+from epigraph.extraction.rules.descriptions import Descriptions
+from epigraph.extraction.rules.extracted import ExtractedMentions
+from epigraph.extraction.rules.introductions import means_user, name_of_user
+from epigraph.extraction.rules.nouns import PRONOUNS, parse_noun, parse_phrase
+from epigraph.extraction.rules.participants import is_role
+from epigraph.extraction.rules.possessors import Possessors
+from epigraph.extraction.rules.ties import ties_of
+from epigraph.extraction.rules.votes import add_votes, user_vote
 from epigraph.facts.rules.statements import Statement, statement_of
-from epigraph.identity.rules.identifiers import HARD_KINDS
-from epigraph.identity.rules.names import best_name, parse_name
 from epigraph.model.chunks import Chunk, Turn
-from epigraph.model.episode import Episode, Speaker
-from epigraph.model.extraction import ExtractedEntity, ExtractedFact, Extraction
-from epigraph.model.mention import Mention, Origin
+from epigraph.model.episode import Episode
+from epigraph.model.extraction import ExtractedFact, Extraction
+from epigraph.model.mention import Mention
 from epigraph.model.supplied import SuppliedEntity, SuppliedFact
 from epigraph.model.text import fold
-from epigraph.model.vocabulary import (
-    UNKNOWN_TYPE,
-    Vocabulary,
-)
+from epigraph.model.vocabulary import UNKNOWN_TYPE, Vocabulary
 
-# A chat API's roles are no one, until something is said of them.
-_ROLES = {"user", "assistant", "system", "developer", "tool", "function", "human", "model"}
+_OWNED_TYPES = (UNKNOWN_TYPE, "Person", "Pet")
 
 
 class Reading(NamedTuple):
@@ -35,135 +36,119 @@ def read_episode(
     extractions: Sequence[tuple[Chunk, Extraction]],
     vocabulary: Vocabulary,
 ) -> Reading:
-    reader = _Reader(vocabulary)
-    for message in episode.messages:
-        if message.speaker and (label := message.speaker.label) and label.lower() not in _ROLES:
-            reader.participant(message.speaker, "speaker").count += 1
-    for message in episode.messages:
-        for recipient in message.to:
-            if recipient.label:
-                reader.participant(recipient, "recipient").count += 1
-    reader.read_supplied(episode, episode.stated_time or occurred_at)
-    reader.read_extracted(extractions)
-    return Reading(reader.mentions, reader.statements)
-
-
-def _given(holder: Speaker | SuppliedEntity) -> dict[str, str]:
-    return {kind: value for kind in HARD_KINDS if (value := getattr(holder, kind))}
-
-
-def _disagree(a: dict[str, str], b: dict[str, str]) -> bool:
-    return any(fold(a[kind]) != fold(b[kind]) for kind in a.keys() & b.keys())
+    reader = _Reader(episode, occurred_at, extractions, vocabulary)
+    reader.read_participants()
+    name = reader.read_introduction()
+    reader.read_supplied()
+    reader.read_extracted()
+    reader.read_ties()
+    cast = reader.cast
+    reader.descriptions.tell_apart(reader.statements)
+    if user := cast.known(USER):
+        user.origin, user.vote = "speaker", user_vote(episode.channel, name)
+    add_votes(episode, cast.mentions, "\n".join(chunk.text for chunk, _ in extractions))
+    return Reading(cast.mentions, reader.statements)
 
 
 class _Reader:
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self.mentions: list[Mention] = []
+    def __init__(
+        self,
+        episode: Episode,
+        occurred_at: datetime,
+        extractions: Sequence[tuple[Chunk, Extraction]],
+        vocabulary: Vocabulary,
+    ) -> None:
+        self.cast = Cast()
         self.statements: list[Statement] = []
-        self._vocabulary = vocabulary
-        self._by_name: dict[str, list[Mention]] = defaultdict(list)
-        self._by_word: dict[str, list[Mention]] = defaultdict(list)
-        self._by_identifier: dict[str, Mention] = {}
-        self._participants: dict[tuple[str | None, ...], Mention] = {}
+        self.descriptions = Descriptions(self.cast, episode, occurred_at)
+        self._episode, self._occurred_at = episode, occurred_at
+        self._extractions, self._vocabulary = extractions, vocabulary
+        earlier = (turn for chunk, _ in extractions for turn in chunk.earlier)
+        self._possessors = Possessors(self.cast, episode, earlier)
 
-    def participant(self, speaker: Speaker, origin: Origin) -> Mention:
-        identity = (speaker.name, speaker.email, speaker.phone, speaker.handle)
-        if identity not in self._participants:
-            given = _given(speaker)
-            name = "" if speaker.name is None or speaker.name in given.values() else speaker.name
-            self._participants[identity] = self._mention(name, "Person", origin, given)
-        return self._participants[identity]
+    def read_participants(self) -> None:
+        messages = [m for m in self._episode.messages if m.chat_role in ("user", "assistant")]
+        for message in messages:
+            if message.speaker and message.speaker.label and not is_role(message.speaker):
+                self.cast.participant(message.speaker, "speaker").count += 1
+        for message in messages:
+            for recipient in message.to:
+                if recipient.label:
+                    self.cast.participant(recipient, "recipient").count += 1
 
-    def _mention(
-        self, name: str, kind: str, origin: Origin, given: dict[str, str], key: str | None = None
-    ) -> Mention:
-        """The mention that this already is, or a new one."""
-        name = " ".join(name.split())
-        found = next((m for m in self._named(name, kind, given) if _agrees(m, given, key)), None)
-        if found is None:
-            found = Mention(len(self.mentions), name, kind, origin)
-            self.mentions.append(found)
-            for spelling in _spellings(name, kind):
-                self._by_name[spelling].append(found)
-            parsed = parse_name(name, kind)
-            if kind == "Person" and len(parsed.words) > 1:
-                for word in {parsed.given, parsed.surname}:
-                    self._by_word[word].append(found)
-        elif name and name != found.name and origin == found.origin == "extracted":
-            found.name = best_name((name, found.name), found.type)
-        if found.type == UNKNOWN_TYPE:
-            found.type = kind
-        found.key = found.key or key
-        found.given = given | found.given
-        for value in given.values():
-            self._by_identifier.setdefault(fold(value), found)
-        return found
+    def read_introduction(self) -> str:
+        """Returns the name that the user gives, which then leads to the user's mention."""
+        name = name_of_user(self._extractions)
+        if not name or self.cast.named(name, "Person"):
+            return ""
+        self.cast.index(self.cast.participant(USER, "speaker"), name)
+        return name
 
-    def _named(self, name: str, kind: str, given: dict[str, str]) -> list[Mention]:
-        if not name:
-            return [m for value in given.values() if (m := self._by_identifier.get(fold(value)))]
-        return [
-            mention
-            for spelling in _spellings(name, kind)
-            for mention in self._by_name.get(spelling, ())[-100:]
-            if UNKNOWN_TYPE in (kind, mention.type) or kind == mention.type
-        ]
-
-    def read_supplied(self, episode: Episode, said_at: datetime) -> None:
+    def read_supplied(self) -> None:
+        episode = self._episode
+        turn = Turn("", episode.stated_time or self._occurred_at)
         handles: dict[str, Mention] = {}
-        for entity in episode.entities:
-            kind = self._vocabulary.entity_type(entity.type)
-            mention = self._mention(entity.name, kind, "supplied", _given(entity), entity.key)
+        # Owners go before what they own.
+        for entity in sorted(episode.entities, key=lambda each: _is_unnamed(each.name, each.type)):
+            mention = self._supplied(entity)
             mention.count += 1
             handles.setdefault(fold(entity.name), mention)
             if entity.key:
                 handles[fold(entity.key)] = mention
-        for mention in self.mentions:
+        for mention in self.cast.mentions:
             handles.setdefault(fold(mention.name), mention)
+        for entity in episode.entities:
+            described_as = (entity.model_extra or {}).get("described_as")
+            phrase = parse_phrase(described_as) if isinstance(described_as, str) else None
+            if phrase and (owner := self._supplied_owner(phrase.possessor)):
+                mention = handles[fold(entity.key or entity.name)]
+                self.descriptions.describe(mention, owner, phrase.noun, is_over=False)
         for fact in episode.facts:
             if fold(fact.source) not in handles:
-                handles[fold(fact.source)] = self._mention(fact.source, "Entity", "supplied", {})
+                handles[fold(fact.source)] = self._supplied(SuppliedEntity(name=fact.source))
         for fact in episode.facts:
             source, target = handles[fold(fact.source)], handles.get(fold(fact.target))
-            self._state(fact, source, target, fact.target, Turn("", said_at))
+            self._state(fact, source, target, fact.target, turn)
 
-    def read_extracted(self, extractions: Sequence[tuple[Chunk, Extraction]]) -> None:
-        # Full names go first, so that a later "Tyler" finds the episode's one Tyler Brandt.
-        listed = [(n, e) for n, (_, found) in enumerate(extractions) for e in found.entities]
-        listed.sort(key=lambda item: len(item[1].name.split()) == 1)
-        repeats = Counter((n, fold(entity.name)) for n, entity in listed)
-        handles: dict[tuple[int, str], Mention] = {}
-        texts = [Words(" ".join(turn.text for turn in chunk.turns)) for chunk, _ in extractions]
-        for n, entity in listed:
-            key = entity.key if repeats[n, fold(entity.name)] > 1 else None
-            mention = self._extracted(entity, key, extractions[n][1])
-            mention.count += texts[n].count(entity.name)
-            handles[n, entity.key or entity.name] = mention
-        for n, (chunk, found) in enumerate(extractions):
-            for fact in found.facts:
-                turn = chunk.turns[(fact.message or 1) - 1]
-                source = self._or_speaker(handles[n, fact.source], turn)
-                target = self._or_speaker(handles[n, fact.target], turn) if fact.target else None
-                self._state(fact, source, target, fact.literal, turn)
-
-    def _extracted(self, entity: ExtractedEntity, key: str | None, found: Extraction) -> Mention:
-        if holder := self._by_identifier.get(fold(entity.name)):
-            return holder
-        name = parse_name(entity.name, entity.type)
-        is_new = not self._named(entity.name, entity.type, {})
-        if entity.type == "Person" and name.is_lone and name.key == name.given and is_new:
-            bearers = self._by_word.get(name.given, [])
-            if len(bearers) == 1 and not key and not _are_related(entity, bearers[0], found):
-                return bearers[0]
-        return self._mention(entity.name, entity.type, "extracted", {}, key)
-
-    def _or_speaker(self, mention: Mention, turn: Turn) -> Mention:
-        """Of two speakers with one name, the one who is speaking."""
-        if turn.speaker is None or turn.speaker.name != mention.name or mention.key:
+    def _supplied(self, entity: SuppliedEntity) -> Mention:
+        kind = self._vocabulary.entity_type(entity.type)
+        if _is_unnamed(entity.name, kind) and (phrase := parse_phrase(entity.name)):
+            owner = self._supplied_owner(phrase.possessor)
+            mention = self.descriptions.unnamed(owner, phrase.noun, kind, "supplied", None)
+            mention.given |= given_by(entity)
             return mention
-        speaker = self.participant(turn.speaker, "speaker")
-        speaker.origin = "speaker"
-        return speaker
+        if means_user(entity.name) and kind in (UNKNOWN_TYPE, "Person") and not given_by(entity):
+            return self.cast.participant(USER, "speaker")
+        return self.cast.mention(entity.name, kind, "supplied", given_by(entity), entity.key)
+
+    def _supplied_owner(self, possessor: str) -> Mention | None:
+        if possessor in ("my", "our"):
+            speakers = [m for m in self.cast.mentions if m.origin == "speaker"]
+            only = speakers[0] if len(speakers) == 1 else None
+            return only if speakers else self.cast.participant(USER, "speaker")
+        return None if possessor in ("", *PRONOUNS) else self._possessors.owner_named(possessor)
+
+    def read_extracted(self) -> None:
+        extracted = ExtractedMentions(
+            self.cast, self.descriptions, self._possessors, self._extractions, self._vocabulary
+        )
+        for n, (chunk, found) in enumerate(self._extractions):
+            for fact in found.facts:
+                source = extracted.mention(n, fact.source, fact)
+                target = extracted.mention(n, fact.target, fact) if fact.target else None
+                if not extracted.gives_name(fact, source, target):
+                    turn = chunk.turns[(fact.message or 1) - 1]
+                    self._state(fact, source, target, fact.literal, turn)
+
+    def read_ties(self) -> None:
+        for tie in ties_of(self._episode, self._occurred_at, self.cast):
+            fact = SuppliedFact.model_construct(
+                source=tie.source.label,
+                relation=tie.relation,
+                target=tie.target.label,
+                fact=tie.wording,
+            )
+            self._state(fact, tie.source, tie.target, None, tie.turn)
 
     def _state(
         self,
@@ -173,27 +158,18 @@ class _Reader:
         literal: str | None,
         turn: Turn,
     ) -> None:
-        speaker = self._speaker_of(turn)
+        speaker = self.cast.known(turn.speaker or (USER if turn.text else None))
         if stated := statement_of(fact, source, target, literal, turn, speaker, self._vocabulary):
             self.statements.append(stated)
-
-    def _speaker_of(self, turn: Turn) -> Mention | None:
-        if (who := turn.speaker) is None:
-            return None
-        return self._participants.get((who.name, who.email, who.phone, who.handle))
+            if not getattr(fact, "denied", False):
+                is_withdrawn = getattr(fact, "withdrawn", False)
+                self.descriptions.read(stated, turn.text, is_withdrawn)
 
 
-def _spellings(name: str, kind: str) -> list[str]:
-    kinds = (kind, "Person") if kind == UNKNOWN_TYPE else (kind,)
-    return sorted({parse_name(name, each).key for each in kinds}) if name else []
-
-
-def _agrees(mention: Mention, given: dict[str, str], key: str | None) -> bool:
-    keys_differ = key and mention.key and fold(key) != fold(mention.key)
-    return not keys_differ and not _disagree(mention.given, given)
-
-
-def _are_related(entity: ExtractedEntity, other: Mention, found: Extraction) -> bool:
-    """In "Tyler Brandt's nephew Tyler" there are two of them."""
-    pair = {fold(entity.key or entity.name), fold(other.name)}
-    return any({fold(fact.source), fold(fact.target or "")} == pair for fact in found.facts)
+def _is_unnamed(name: str, kind: str) -> bool:
+    """A producer's names are taken as they are, unless one is plainly "someone's something"."""
+    phrase = parse_phrase(name)
+    if phrase is None or not phrase.possessor or phrase.name:
+        return False
+    is_person = kind == "Person" and phrase.noun.islower()
+    return is_person or (kind in _OWNED_TYPES and parse_noun(phrase.noun).is_known)

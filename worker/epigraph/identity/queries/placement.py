@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from epigraph.storage.database import Transaction, as_json
 
+_IS_FIRST_TIER = "sought_keys IS NULL AND unnamed IS NULL FROM epigraph.entity_references"
+
 
 class Offer(NamedTuple):
     key: int
@@ -70,16 +72,16 @@ def touched_references(
             SELECT reference_id, entity_id FROM epigraph.episode_entity_mentions
             WHERE episode_id = ANY(%(episodes)s::bigint[]) AND state = 'live'
         ), doubtful AS (
-            SELECT id FROM epigraph.entity_references WHERE seeks IS NOT NULL AND (
+            SELECT id FROM epigraph.entity_references WHERE sought_keys IS NOT NULL AND (
                 id = ANY(ARRAY(SELECT reference_id FROM present) || %(references)s::bigint[])
                 OR entity_id = ANY(%(entities)s::bigint[]))
             UNION
             SELECT unnest(ARRAY(
                 SELECT id FROM epigraph.entity_references
-                WHERE seeks IS NOT NULL AND seeks @> ARRAY[offered.key]))
+                WHERE sought_keys IS NOT NULL AND sought_keys @> ARRAY[offered.key]))
             FROM (
                 SELECT key FROM epigraph.reference_keys WHERE reference_id = ANY(ARRAY(
-                    SELECT id FROM epigraph.entity_references WHERE seeks IS NULL
+                    SELECT id FROM epigraph.entity_references WHERE sought_keys IS NULL
                     AND entity_id = ANY(
                         ARRAY(SELECT entity_id FROM present) || %(entities)s::bigint[])))
                 UNION SELECT unnest(%(keys)s::bigint[])
@@ -87,7 +89,7 @@ def touched_references(
         )
         SELECT id FROM doubtful WHERE EXISTS (
             SELECT FROM epigraph.entity_references
-            WHERE domain_id = %(domain)s AND seeks IS NOT NULL)""",
+            WHERE domain_id = %(domain)s AND sought_keys IS NOT NULL)""",
         domain=domain_id,
         episodes=episode_ids,
         references=reference_ids,
@@ -100,10 +102,10 @@ def offers(tx: Transaction, keys: set[int], limit: int) -> list[Offer]:
     """Up to `limit` first-tier references under each key."""
     return tx.rows(
         Offer,
-        """SELECT sought.key, offer.reference_id
+        f"""SELECT sought.key, offer.reference_id
         FROM unnest(%(keys)s::bigint[]) sought (key), LATERAL (
             SELECT reference_id FROM epigraph.reference_keys k WHERE key = sought.key
-                AND (SELECT seeks IS NULL FROM epigraph.entity_references WHERE id = k.reference_id)
+                AND (SELECT {_IS_FIRST_TIER} WHERE id = k.reference_id)
             LIMIT %(limit)s) offer""",
         keys=keys,
         limit=limit,
@@ -148,8 +150,8 @@ def movable_mentions(
 def mentions_in(tx: Transaction, episode_ids: set[int]) -> list[EpisodeMention]:
     return tx.rows(
         EpisodeMention,
-        """SELECT m.id, m.episode_id, m.entity_id, m.told_apart, (
-            SELECT seeks IS NULL FROM epigraph.entity_references WHERE id = m.reference_id
+        f"""SELECT m.id, m.episode_id, m.entity_id, m.told_apart, (
+            SELECT {_IS_FIRST_TIER} WHERE id = m.reference_id
         ) AS is_first_tier FROM epigraph.episode_entity_mentions m
         WHERE m.episode_id = ANY(%(ids)s::bigint[]) AND m.state = 'live'""",
         ids=episode_ids,
@@ -160,12 +162,11 @@ def relations_between(tx: Transaction, fits: set[int], present: set[int]) -> lis
     """Only facts that some assertion makes between two first-tier mentions."""
     return tx.rows(
         Relation,
-        """SELECT DISTINCT f.source_id, f.relation, f.target_id FROM epigraph.relationships f
+        f"""SELECT DISTINCT f.source_id, f.relation, f.target_id FROM epigraph.relationships f
         WHERE (f.source_id = ANY(%(fits)s::bigint[]) AND f.target_id = ANY(%(present)s::bigint[])
             OR f.target_id = ANY(%(fits)s::bigint[]) AND f.source_id = ANY(%(present)s::bigint[]))
         AND (SELECT true FROM epigraph.episode_relationship_mentions a WHERE a.fact_id = f.id
-            AND (SELECT bool_and((
-                    SELECT seeks IS NULL FROM epigraph.entity_references WHERE id = m.reference_id))
+            AND (SELECT bool_and((SELECT {_IS_FIRST_TIER} WHERE id = m.reference_id))
                 FROM epigraph.episode_entity_mentions m
                 WHERE m.id IN (a.source_mention_id, a.target_mention_id))
             LIMIT 1)""",

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from epigraph.model.mention import Origin
 from epigraph.storage.database import Transaction
@@ -10,7 +10,7 @@ from epigraph.storage.database import Transaction
 State = Literal["staged", "live"]
 
 _MENTIONS = """SELECT m.id, m.episode_id, m.slot, m.name, m.type, m.origin, m.key, m.given,
-        m.reference_id, m.told_apart,
+        m.descriptions, m.vote_key, m.vote, m.outcome, m.reference_id, m.told_apart,
         (SELECT key FROM epigraph.episodes WHERE id = m.episode_id) AS episode_key,
         (SELECT channel FROM epigraph.episode_versions WHERE id = m.version_id) AS channel
     FROM epigraph.episode_entity_mentions m"""
@@ -25,6 +25,10 @@ class MentionRow(NamedTuple):
     origin: Origin
     key: str | None
     given: dict[str, str]
+    descriptions: list[list[Any]] | None
+    vote_key: str | None
+    vote: str | None
+    outcome: str | None
     reference_id: int | None
     told_apart: bool
     episode_key: str
@@ -76,6 +80,14 @@ def assertions_in(
         WHERE episode_id = ANY(%(ids)s::bigint[]) AND state = %(state)s""",
         ids=set(episode_ids),
         state=state,
+    )
+
+
+def references_in(tx: Transaction, episode_ids: Collection[int]) -> list[int]:
+    return tx.column(
+        """SELECT DISTINCT reference_id FROM epigraph.episode_entity_mentions
+        WHERE episode_id = ANY(%(ids)s::bigint[]) AND reference_id IS NOT NULL""",
+        ids=set(episode_ids),
     )
 
 

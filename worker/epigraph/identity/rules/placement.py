@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from datetime import timedelta
+from itertools import compress, product
 from typing import NamedTuple
 
 from epigraph.identity.rules.given_names import formal_names
@@ -9,6 +10,7 @@ from epigraph.identity.rules.names import Likeness, Name, compare
 
 RELATED_SCORE = 0.3
 SEEN_SCORE = 0.2
+TIED_SCORE = 0.15
 REQUIRED_LEAD = 0.15
 PLACED_CONFIDENCE = 0.7
 AROUND_THAT_TIME = timedelta(days=30)
@@ -25,17 +27,33 @@ class Context(NamedTuple):
     is_related: bool = False
     # It was seen in the same channel around that time.
     was_seen: bool = False
+    # It writes to or hears from someone in the episode, or talks in the episode's list or channel.
+    is_tied: bool = False
+    # The mention is unnamed, and the entity has the same owner and noun.
+    is_described: bool = False
 
     @property
     def score(self) -> float:
-        return round(RELATED_SCORE * self.is_related + SEEN_SCORE * self.was_seen, 2)
+        return round(sum(compress((RELATED_SCORE, SEEN_SCORE, TIED_SCORE, 1.0), self)), 2)
 
     @classmethod
     def of_score(cls, score: float) -> "Context":
-        return cls(score >= RELATED_SCORE, score in (SEEN_SCORE, cls(True, True).score))
+        """No two contexts have the same score."""
+        every = map(cls._make, product((False, True), repeat=len(cls._fields)))
+        return min(every, key=lambda context: abs(context.score - score))
+
+    def describe(self) -> str:
+        if self.is_described:
+            return "it has no name, and this entity has the same owner and noun"
+        signs = (
+            "is related to another entity in the episode",
+            "was seen in the same channel",
+            "corresponds with someone in the episode, or talks in its list or channel",
+        )
+        return "the name fits, and this entity " + " and ".join(compress(signs, self))
 
     def __or__(self, other: "Context") -> "Context":
-        return Context(self.is_related or other.is_related, self.was_seen or other.was_seen)
+        return Context._make(a or b for a, b in zip(self, other, strict=True))
 
 
 def could_mean(name: Name, others: Iterable[Name]) -> bool:

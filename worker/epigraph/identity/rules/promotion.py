@@ -1,16 +1,18 @@
 """Identity promotion: which identifiers become aliases, and so which reference a mention is."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
 from epigraph.identity.rules import identifiers as ids
-from epigraph.identity.rules.names import compare
+from epigraph.identity.rules.names import compare, parse_name
+from epigraph.identity.rules.owner import OWNER_SPEAKER, Owner, parse_owner
+from epigraph.identity.rules.promotion_votes import with_outcome
 from epigraph.identity.rules.references import Reference
 from epigraph.model.dates import as_period
-from epigraph.model.mention import Mention
+from epigraph.model.mention import BOT_TYPE, CHANNEL_TYPE, THIS_EPISODE, Mention
 from epigraph.model.text import digest, fold
 from epigraph.model.vocabulary import IDENTITY_RELATIONS, UNKNOWN_TYPE
 
@@ -49,22 +51,101 @@ def promote(
     claims: Sequence[Claim],
     region: str,
     singled_out: Collection[str] = (),
+    outcomes: Mapping[int, str] | None = None,
+    owner: str | None = None,
 ) -> list[Promoted]:
-    """One result for each mention, in order. `singled_out` has the marks that decisions name."""
+    """One result for each mention, in order.
+
+    `singled_out` has the marks that decisions name, `outcomes` the outcome of each slot's vote,
+    and `owner` is the domain's setting.
+    """
     about: dict[int, list[Claim]] = defaultdict(list)
     for claim in claims:
         about[claim.source].append(claim)
-    references = {m.slot: _reference(m, about[m.slot], channel, region) for m in mentions}
-    alike = Counter(map(_identity, references.values()))
+    references = {}
     for mention in mentions:
+        settled = with_outcome(mention, (outcomes or {}).get(mention.slot))
+        references[mention.slot] = _reference(settled, about[mention.slot], channel, region)
+    if owner:
+        references |= _owners_references(parse_owner(owner), mentions, references, claims, region)
+    named = [mention for mention in mentions if not mention.unnamed]
+    # The role `user` and a mention of the user by name are one person, and no namesakes.
+    alike = Counter(_identity(references[m.slot]) for m in named if not m.is_user)
+    by_slot = {mention.slot: mention for mention in mentions}
+    # The unnamed go last, as their references are made of their owners'.
+    for mention in sorted(mentions, key=lambda each: each.unnamed is not None):
         reference = references[mention.slot]
-        is_namesake = alike[_identity(reference)] > 1
+        if mention.unnamed:
+            reference = _unnamed(episode_key, mention, by_slot, references)
+        is_namesake = not (mention.unnamed or mention.is_user) and alike[_identity(reference)] > 1
         if is_namesake or singled_out:
             mark = single_mark(episode_key, mention)
             if is_namesake or mark in singled_out:
-                references[mention.slot] = replace(reference, single=mark)
-    apart = _told_apart(mentions, references, claims)
+                reference = replace(reference, single=mark)
+        references[mention.slot] = reference
+    apart = _told_apart(named, references, claims)
     return [Promoted(references[m.slot], m.slot in apart) for m in mentions]
+
+
+def _owners_references(
+    owner: Owner,
+    mentions: Sequence[Mention],
+    references: Mapping[int, Reference],
+    claims: Sequence[Claim],
+    region: str,
+) -> dict[int, Reference]:
+    """For the role `user`, and for the owner's given name where it can mean no one else."""
+    users = {mention.slot for mention in mentions if mention.is_user}
+    name = parse_name(owner.name, "Person")
+    namesakes = [
+        mention
+        for mention in mentions
+        if mention.type == "Person"
+        and not mention.unnamed
+        and references[mention.slot].parsed.words[:1] == name.words[:1]
+        and mention.slot not in users
+    ]
+    slots = set(users)
+    if len(namesakes) == 1 and (users or name.is_lone):
+        (other,) = namesakes
+        is_related = any(
+            {c.source, c.target} == {user, other.slot} for c in claims for user in users
+        )
+        is_second_speaker = bool(users) and other.origin == "speaker"
+        is_bare = references[other.slot].parsed.is_lone and not (other.given or other.key)
+        if is_bare and not (is_related or is_second_speaker):
+            slots.add(other.slot)
+    given = {ids.normalise(kind, value, region) for kind, value in owner.given.items()}
+    return {
+        slot: Reference(
+            "Person",
+            owner.name or references[slot].name,
+            tuple(sorted(filter(None, given.union(references[slot].identifiers)))),
+            references[slot].births,
+            speaker=OWNER_SPEAKER,
+        )
+        for slot in slots
+    }
+
+
+def _unnamed(
+    episode_key: str,
+    mention: Mention,
+    mentions: Mapping[int, Mention],
+    references: Mapping[int, Reference],
+) -> Reference:
+    """Two episodes share it only if they are sure to mean the same owner, whoever that is."""
+    assert mention.unnamed
+    slot, noun, _, scope = mention.unnamed
+    own = replace(references[mention.slot], channel=None)
+    if slot is None:
+        return replace(own, unnamed=digest([episode_key, noun, scope]))
+    owner = references[slot]
+    # Context may place each mention of a bare name with another entity.
+    is_one_owner = owner.speaker or ids.hard(owner.identifiers)
+    episode = None if is_one_owner and not scope.startswith(THIS_EPISODE) else episode_key
+    name = owner.label + mention.name.removeprefix(mentions[slot].label)
+    return replace(own, name=name, unnamed=digest([owner.fingerprint, noun, scope, episode]))
 
 
 def _identity(reference: Reference) -> tuple[object, ...]:
@@ -93,6 +174,8 @@ def _reference(
     }
     identifiers = tuple(sorted(filter(None, given | disclosed)))
     name = mention.name or ("" if any(given) else min(mention.given.values()))
+    if mention.type in (CHANNEL_TYPE, BOT_TYPE):
+        return Reference(mention.type, name, identifiers)
     reference = Reference(mention.type, name, identifiers, tuple(sorted(births)), channel)
     if mention.origin != "speaker":
         return reference
@@ -104,7 +187,8 @@ def _told_apart(
     mentions: Sequence[Mention], references: dict[int, Reference], claims: Sequence[Claim]
 ) -> set[int]:
     """Two speakers, two supplied entities, two keyed namesakes and the ends of a fact differ."""
-    pairs = {(claim.source, claim.target) for claim in claims if claim.target is not None}
+    slots = {mention.slot for mention in mentions}
+    pairs = {(c.source, c.target) for c in claims if c.source in slots and c.target in slots}
     apart: set[int] = set()
     for group in (
         [m.slot for m in mentions if m.origin == "speaker"],
@@ -116,7 +200,7 @@ def _told_apart(
         holders = Counter(key for slot in group for key in references[slot].block_keys)
         apart.update(s for s in group if any(holders[key] > 1 for key in references[s].block_keys))
     for a, b in pairs:
-        if _might_be_joined(references[a], references[b]):
+        if b is not None and _might_be_joined(references[a], references[b]):
             apart.update((a, b))
     return apart
 

@@ -1,4 +1,4 @@
-"""Mentions, and the entities that an ambiguous one could mean."""
+"""Mentions, their descriptions, and the entities that an ambiguous one could mean."""
 
 from sqlalchemy import (
     BigInteger,
@@ -8,6 +8,7 @@ from sqlalchemy import (
     Integer,
     PrimaryKeyConstraint,
     Text,
+    Uuid,
 )
 from sqlalchemy.dialects.postgresql import JSONB
 
@@ -31,6 +32,10 @@ episode_entity_mentions = table(
     required("told_apart", Boolean, default="false"),
     optional("entity_id", BigInteger, refers_to("entities", on_delete="SET NULL")),
     optional("placed_by", Double),
+    optional("descriptions", JSONB),
+    optional("vote_key", Text(collation="C")),
+    optional("vote", Text),
+    optional("outcome", Text),
     CheckConstraint("state IN ('staged', 'live', 'retired')"),
     CheckConstraint("origin IN ('speaker', 'recipient', 'supplied', 'extracted')"),
     CheckConstraint("count >= 1"),
@@ -40,6 +45,18 @@ episode_entity_mentions = table(
     index("reference_id", where="told_apart"),
     index("reference_id", where="placed_by IS NOT NULL"),
     index("entity_id, state, version_id", where="entity_id IS NOT NULL"),
+    index("vote_key, state, vote, outcome", where="outcome IS NOT NULL"),
+)
+
+# A projection of live mentions' descriptions. `key` is a hash of the owner's entity and the noun.
+descriptions = table(
+    "descriptions",
+    required("mention_id", BigInteger, refers_to("episode_entity_mentions")),
+    required("key", Uuid),
+    required("role", Text),
+    CheckConstraint("role IN ('unnamed', 'named', 'former', 'rival')"),
+    PrimaryKeyConstraint("mention_id", "key", "role"),
+    index("key"),
 )
 
 ambiguities = table(
