@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from epigraph.extraction.rules.cast import USER, Cast
 from epigraph.extraction.rules.descriptions import OWNING_RELATIONS, Descriptions
-from epigraph.extraction.rules.grounding import Words
 from epigraph.extraction.rules.introductions import is_naming, means_user
 from epigraph.extraction.rules.nouns import PRONOUNS, Phrase, parse_noun, parse_phrase
 from epigraph.extraction.rules.possessors import Possessors
+from epigraph.extraction.rules.words import Words
 from epigraph.identity.rules.names import parse_name
 from epigraph.identity.rules.promotion_votes import FIRM, settled_type
 from epigraph.model.chunks import Chunk, Turn
