@@ -86,3 +86,8 @@ def test_a_footer_is_kept_apart(tmp_path, footer, gap):
 )
 def test_a_persons_words_are_no_footer(tmp_path, text):
     assert read_mail(tmp_path, text, **POST).texts == [text]
+
+
+def test_a_banner_takes_nothing_below_it(tmp_path):
+    banner = "CAUTION: This email originated from outside of the organization."
+    assert read_mail(tmp_path, f"{banner}\nI live in Leeds.").texts == ["I live in Leeds.", banner]

@@ -29,8 +29,8 @@ _SET_PHRASES = re.compile(
             r"\best[ea] (?:mensaje|correo|mensagem)\b.{0,160}\b(?:destinat.rio|privilegiad)",
             # Lists and newsletters
             r"\byou(?:'re|’re| are| have)? receiv(?:ed|ing) this(?: \w+){0,2} because\b",
-            r"^\W*to unsubscribe\b|\bto unsubscribe(?: from (?:this|these|the)\b|,? (?:click|send"
-            r"|e-?mail|visit)\b)|\bclick here to unsubscribe|^unsubscribe ?(?:[:|<(\[]|http)",
+            r"(?:^\W*|[.!] )to unsubscribe\b|\bto unsubscribe,? (?:click|send|e-?mail|visit)\b",
+            r"\bclick here to unsubscribe|^unsubscribe ?(?:[:|<(\[]|http)",
             r"\| ?unsubscribe\b|^to view this discussion\b",
             r"^\S+(?: \S+){0,3} mailing list(?: --)? \S+(?:@| at )\S+",
             rf"^this {_MAIL} was sent to \S+@",
@@ -68,11 +68,10 @@ def split_boilerplate(text: str, is_from_list: bool) -> tuple[str, str]:
     marked = {index for index, line in enumerate(lines) if _APP_LINE.fullmatch(line.strip())}
     paragraphs = _paragraphs(lines)
     for paragraph in {*paragraphs[:2], *paragraphs[-_SEARCHED_PARAGRAPHS:]}:
-        start = _notice_start(lines, paragraph)
-        if start is None and is_from_list and paragraph == paragraphs[-1]:
-            start = _list_footer_start(lines, paragraph)
-        if start is not None:
-            marked.update(range(start, paragraph.stop))
+        notice = _notice(lines, paragraph)
+        if not notice and is_from_list and paragraph == paragraphs[-1]:
+            notice = _list_footer(lines, paragraph)
+        marked.update(notice)
     if not marked:
         return text, ""
     for index in sorted(marked):
@@ -98,7 +97,7 @@ def _paragraphs(lines: list[str]) -> list[range]:
     return found
 
 
-def _notice_start(lines: list[str], paragraph: range) -> int | None:
+def _notice(lines: list[str], paragraph: range) -> range:
     """A notice may follow a signature with no empty line, so it starts at its own first line."""
     starts = [
         index
@@ -116,13 +115,14 @@ def _notice_start(lines: list[str], paragraph: range) -> int | None:
         # A list's footer has its name on one line and its address on the next.
         is_list_name = lines[start].endswith(" mailing list")
         if has_phrase(start, min(stop + is_list_name, paragraph.stop)):
-            return start
-    return None
+            # The sender's words may follow a gateway's banner just as closely.
+            return range(start, paragraph.stop if start else stop)
+    return range(0)
 
 
-def _list_footer_start(lines: list[str], paragraph: range) -> int | None:
+def _list_footer(lines: list[str], paragraph: range) -> range:
     """Whatever its words, a list's footer comes last, under a rule, and points to the list."""
     is_under_rule = paragraph.start and _RULE.fullmatch(lines[paragraph.start - 1].strip())
     text = " ".join(lines[paragraph.start : paragraph.stop]).lower()
     points_to_list = re.search("https?://|@", text) and re.search("list|forum|group|subscri", text)
-    return paragraph.start if is_under_rule and points_to_list else None
+    return paragraph if is_under_rule and points_to_list else range(0)
