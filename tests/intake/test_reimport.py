@@ -56,7 +56,7 @@ def texts(memory):
 
 def forget(memory, position=-1, *, hard):
     key = memory.export()["episodes"][position]["id"]
-    memory.client.forget(f"id:{key}", hard=hard, confirm=True)
+    memory.client.forget(f"episode:{key}", hard=hard, confirm=True)
     return key
 
 

@@ -105,8 +105,8 @@ class _Workspace:
             raise InvalidInput(str(error), "ts") from None
         if not isinstance(fields.get("text") or "", str):
             raise InvalidInput("must be text", "text")
-        speaker = self._speaker(fields)
         text = self._plain(text_at(fields, "text") or _attached_text(fields))
+        speaker = self._speaker(fields)
         # A person's blocks repeat their text, and their attachments are others' words.
         is_app = bool(fields.get("bot_id")) or speaker.get("kind") == "bot"
         own = block_texts(fields) if is_app or not text else []

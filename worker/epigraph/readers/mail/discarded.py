@@ -2,9 +2,7 @@
 
 import re
 
-from epigraph.readers.mail.charsets import decode_words
 from epigraph.readers.mail.headers import Headers
-from epigraph.readers.options import ReadOptions
 
 # Google Takeout writes its own labels in the account's language.
 _SPAM = {"spam", "junk", "спам", "迷惑メール", "垃圾邮件", "垃圾郵件", "스팸함"}
@@ -17,9 +15,9 @@ _DELETED_BITS = {"X-Mozilla-Status": 0x8, "X-Mozilla-Status2": 0x200000}
 _MAILDIR_TRASHED = re.compile(r"[:;!]2,[A-S]*T[U-Za-z]*$")
 
 
-def discarded_as(headers: Headers, file_name: str, options: ReadOptions) -> str | None:
+def discarded_as(headers: Headers, file_name: str) -> str | None:
     """The reason for leaving the mail out, if there is one."""
-    written = decode_words(headers.text("X-Gmail-Labels"), options)
+    written = headers.words("X-Gmail-Labels")
     labels = {label.strip().lower() for label in re.findall(r'"[^"]*"|[^,]+', written)}
     if labels & _SPAM:
         return "spam"

@@ -5,8 +5,7 @@ from collections import defaultdict
 from email.message import Message
 
 from epigraph.model.fields import MAX_NAME_LENGTH
-from epigraph.readers.mail.charsets import decode_text, decode_words
-from epigraph.readers.options import ReadOptions
+from epigraph.readers.mail.charsets import Decoder
 from epigraph.readers.people import Person, addressee, addresses
 
 _MESSAGE_ID = re.compile(r"<([^<>\s]+)>")
@@ -17,22 +16,21 @@ _HIDDEN_ADDRESS = re.compile(
 
 
 class Headers:
-    def __init__(self, mail: Message, options: ReadOptions) -> None:
-        self._options = options
+    def __init__(self, mail: Message, decoder: Decoder) -> None:
+        self._decoder = decoder
         self._written: defaultdict[str, list[str]] = defaultdict(list)
         for name, value in mail.raw_items():
             self._written[name.lower()].append(value)
 
     def all(self, name: str) -> list[str]:
-        return [
-            " ".join(
-                decode_text(value.encode("ascii", "surrogateescape"), "", self._options).split()
-            )
-            for value in self._written[name.lower()]
-        ]
+        written = (each.encode("ascii", "surrogateescape") for each in self._written[name.lower()])
+        return [" ".join(self._decoder.text(each, "").split()) for each in written]
 
     def text(self, name: str) -> str:
         return next(iter(self.all(name)), "")
+
+    def words(self, name: str) -> str:
+        return self._decoder.words(self.text(name))
 
     def ids(self, name: str) -> list[str]:
         text = self.text(name)
@@ -47,7 +45,7 @@ class Headers:
             for name, address in addresses(shown):
                 if name == address.replace("@", " at "):
                     name = ""
-                each = addressee(decode_words(name, self._options)[:MAX_NAME_LENGTH], address)
+                each = addressee(self._decoder.words(name)[:MAX_NAME_LENGTH], address)
                 if each:
                     found.setdefault(address.lower(), each)
         return list(found.values())

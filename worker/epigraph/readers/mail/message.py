@@ -8,22 +8,21 @@ from datetime import UTC
 from email.message import Message
 from email.parser import BytesFeedParser
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from epigraph.errors import InvalidInput
 from epigraph.model.dates import parse_instant
 from epigraph.readers.keys import short_hash
 from epigraph.readers.mail.boilerplate import split_boilerplate
-from epigraph.readers.mail.charsets import decode_text, decode_words
+from epigraph.readers.mail.charsets import Decoder
 from epigraph.readers.mail.discarded import discarded_as
 from epigraph.readers.mail.headers import Headers
-from epigraph.readers.mail.html_text import text_of_html
+from epigraph.readers.mail.parts import body_text, is_attachment, require_whole_text
 from epigraph.readers.mail.quotes import split_quoted
 from epigraph.readers.mail.senders import sender_and_recipients
 from epigraph.readers.options import ReadOptions
 from epigraph.readers.people import Person
 from epigraph.readers.results import Omission, Record, Results, without_blanks
-from epigraph.readers.source import TOO_LARGE
 from epigraph.readers.text import BLOCK_BYTES
 from epigraph.readers.times import Calendar, iso
 
@@ -79,54 +78,77 @@ class RawMail:
 def results_of(source: str, mail: RawMail, threads: Threads, options: ReadOptions) -> Results:
     """Raises InvalidInput."""
     parsed = _parse(mail.content)
-    headers = Headers(parsed, options)
+    decoder = Decoder(options.encoding)
+    headers = Headers(parsed, decoder)
     if not any(name in parsed for name in ("From", "Sender", "Subject", "Date", "Message-ID")):
         raise InvalidInput("is not a mail: it has no From, Date or Subject header")
-    if reason := discarded_as(headers, source, options):
+    if reason := discarded_as(headers, source):
         yield Omission(reason)
         return
     if mail.is_cut:
-        _require_whole_text(parsed, options)
-    subject = decode_words(headers.text("Subject"), options)
+        require_whole_text(parsed, decoder)
     own_id = next(iter(headers.ids("Message-ID")), "")
     ancestors = headers.ids("References") or headers.ids("In-Reply-To")
     at = _time(headers, mail.delivered, options)
-    body = split_quoted(_body(parsed, options))
-    # What a reply quotes was a mail of its own. What is forwarded may be nowhere else.
-    is_reply = ancestors or _REPLY.match(subject) or body.cites_a_writer
-    forwarded = body.quoted if body.is_forward or _FORWARD.match(subject) or not is_reply else ""
-    # Ids are made from the headers as they are written, whoever the author turns out to be.
-    written = headers.people("From", as_written=True) or headers.people("Sender", as_written=True)
-    sender = next(iter(written), {})
-    to = [each for each in headers.people("To", "Cc", "Bcc", as_written=True) if "email" in each]
-    # Some senders use one Message-ID for all their mail, so it is not enough alone.
-    identity = (own_id,) if own_id else (to, body.own, body.quoted)
-    episode = without_blanks(
-        id=f"mail:{short_hash(*identity, sender.get('email'), headers.text('Date'), subject)}",
+    envelope = without_blanks(
         occurred_at=at,
         channel=options.channel or "email",
         thread=threads.root(own_id, ancestors),
-        title=subject[:2000],
         metadata=without_blanks(message_id=own_id),
     )
-    former = {**episode, "messages": _messages(sender, to, at, body.own, forwarded)}
+    written = former = _as_written(parsed, headers, decoder, own_id, bool(ancestors))
+    if decoder.has_met_jis:
+        decoder = Decoder(options.encoding, knows_windows_jis=False)
+        with suppress(InvalidInput):  # Then the first release refused it, and stored nothing.
+            former = _as_written(parsed, Headers(parsed, decoder), decoder, own_id, bool(ancestors))
     sender, to = sender_and_recipients(headers)
     is_from_list = any(each.get("kind") == "list" for each in to)
-    own, footer = split_boilerplate(body.own, is_from_list)
-    others, their_footer = split_boilerplate(forwarded, is_from_list)
-    episode["messages"] = _messages(sender, to, at, own, others)
+    own, footer = split_boilerplate(written.own, is_from_list)
+    forwarded, their_footer = split_boilerplate(written.forwarded, is_from_list)
+    reading = written._replace(key=former.key, sender=sender, to=to, own=own, forwarded=forwarded)
+    episode = reading.episode(envelope)
     if notice := f"{footer}\n\n{their_footer}".strip():
         episode["messages"].append({"role": "notice", "text": notice})
-    yield Omission("quotes", int(body.quoted != forwarded))
-    yield Omission("attachments", sum(map(_is_attachment, parsed.walk())))
-    yield Record(source, mail.line, episode, former if former != episode else None)
+    yield Omission("quotes", int(written.drops_a_quote))
+    yield Omission("attachments", sum(map(is_attachment, parsed.walk())))
+    yield Record(
+        source, mail.line, episode, former.episode(envelope) if former != reading else None
+    )
 
 
-def _messages(
-    sender: Person, to: list[Person], at: str | None, own: str, forwarded: str
-) -> list[dict[str, Any]]:
-    first = {**without_blanks(speaker=sender, to=to, at=at), "text": own}
-    return [first, {"text": forwarded}] if forwarded else [first]
+class _Reading(NamedTuple):
+    key: str
+    subject: str
+    sender: Person
+    to: list[Person]
+    own: str
+    forwarded: str
+    drops_a_quote: bool
+
+    def episode(self, envelope: dict[str, Any]) -> dict[str, Any]:
+        heading = without_blanks(speaker=self.sender, to=self.to, at=envelope.get("occurred_at"))
+        messages = [{**heading, "text": self.own}]
+        messages += [{"text": self.forwarded}] if self.forwarded else []
+        title = self.subject[:2000]
+        return without_blanks(id=f"mail:{self.key}", **envelope, title=title, messages=messages)
+
+
+def _as_written(
+    mail: Message, headers: Headers, decoder: Decoder, own_id: str, has_ancestors: bool
+) -> _Reading:
+    """Ids are made from this, whoever the author turns out to be. The first release stored it."""
+    subject = headers.words("Subject")
+    senders = headers.people("From", as_written=True) or headers.people("Sender", as_written=True)
+    sender = next(iter(senders), {})
+    to = [each for each in headers.people("To", "Cc", "Bcc", as_written=True) if "email" in each]
+    body = split_quoted(body_text(mail, decoder))
+    # What a reply quotes was a mail of its own. What is forwarded may be nowhere else.
+    is_reply = has_ancestors or _REPLY.match(subject) or body.cites_a_writer
+    forwarded = body.quoted if body.is_forward or _FORWARD.match(subject) or not is_reply else ""
+    # Some senders use one Message-ID for all their mail, so it is not enough alone.
+    identity = (own_id,) if own_id else (to, body.own, body.quoted)
+    key = short_hash(*identity, sender.get("email"), headers.text("Date"), subject)
+    return _Reading(key, subject, sender, to, body.own, forwarded, body.quoted != forwarded)
 
 
 def _parse(content: bytearray) -> Message:
@@ -156,73 +178,3 @@ def _time(headers: Headers, delivered: str, options: ReadOptions) -> str | None:
     if written:
         raise refusals[0]
     return None
-
-
-def _require_whole_text(mail: Message, options: ReadOptions) -> None:
-    """The mail was cut short, which must have cost it only attachments."""
-    last = list(mail.walk())[-1]
-    if _is_text(last) or not _body(mail, options).strip():
-        raise InvalidInput(f"the mail {TOO_LARGE}")
-
-
-def _is_text(part: Message) -> bool:
-    is_attached = part.get_content_disposition() == "attachment"
-    return part.get_content_type() in ("text/plain", "text/html") and not is_attached
-
-
-def _is_attachment(part: Message) -> bool:
-    is_container = part.get_content_maintype() in ("multipart", "message")
-    return not (is_container or _is_text(part) or part.get_content_subtype().endswith("signature"))
-
-
-def _body(part: Message, options: ReadOptions) -> str:
-    kind = part.get_content_type()
-    payload = part.get_payload() if part.is_multipart() else None
-    if not isinstance(payload, list):
-        # A multipart whose boundary is missing still has its text.
-        return _leaf_text(part, options) if _is_text(part) or "multipart" in kind else ""
-    children = [child for child in payload if isinstance(child, Message)]
-    if kind == "multipart/alternative":
-        children.sort(key=lambda child: child.get_content_type() != "text/plain")
-        return next((text for child in children if (text := _body(child, options)).strip()), "")
-    if kind == "message/rfc822":
-        return "".join(_as_forwarded(child, options) for child in children)
-    if kind.startswith("message/"):
-        return ""
-    return "\n\n".join(text for child in children if (text := _body(child, options)).strip())
-
-
-def _as_forwarded(mail: Message, options: ReadOptions) -> str:
-    headers = Headers(mail, options)
-    lines = [
-        f"{name}: {decode_words(value, options)}"
-        for name in ("From", "Date", "Subject")
-        if (value := headers.text(name))
-    ]
-    return "\n".join(["---------- Forwarded message ----------", *lines, "", _body(mail, options)])
-
-
-def _leaf_text(part: Message, options: ReadOptions) -> str:
-    try:
-        data = part.get_payload(decode=True)
-        charset = part.get_content_charset("")
-        is_flowed = str(part.get_param("format")).lower() == "flowed"
-        deletes_space = str(part.get_param("delsp")).lower() == "yes"
-    except (ValueError, TypeError, LookupError) as error:
-        raise InvalidInput(f"cannot be read: {error}", "Content-Type") from None
-    text = decode_text(data, charset, options) if isinstance(data, bytes) else ""
-    text = text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
-    if part.get_content_type() == "text/html":
-        return text_of_html(text)
-    return _unflow(text, deletes_space) if is_flowed else text
-
-
-def _unflow(text: str, deletes_space: bool) -> str:
-    """Joins the lines that were wrapped for sending (RFC 3676). Quoted lines are left alone."""
-    lines = text.split("\n")
-    pieces = []
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
-        is_soft = line.endswith(" ") and line != "-- " and ">" not in (line[:1], following[:1])
-        line = line.removeprefix(" ")
-        pieces.append((line[:-1] if deletes_space else line) if is_soft else f"{line}\n")
-    return "".join(pieces)
