@@ -35,7 +35,7 @@ def _newest_leaf(nodes: dict[str, Fields], parents: dict[str, str]) -> str:
 
 
 def _turn(key: str, message: Fields) -> Iterator[Turn | Omission]:
-    role = text_at(object_at(message, "author"), "role")
+    role = text_at(object_at(message, "author"), "role").lower()
     content, metadata = object_at(message, "content"), object_at(message, "metadata")
     parts = list_at(content, "parts")
     # A part is text, the transcript of speech, or a pointer to a picture or a recording.
