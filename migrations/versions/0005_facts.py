@@ -34,6 +34,9 @@ CREATE INDEX ON epigraph.relationships (domain_id) WHERE kind = 'instruction';
 CREATE INDEX ON epigraph.episode_relationship_mentions (source_id)
     WHERE pair IS NULL AND source_id IS NOT NULL;
 
+UPDATE epigraph.episode_relationship_mentions a SET source_id = (
+    SELECT entity_id FROM epigraph.episode_entity_mentions WHERE id = a.source_mention_id)
+WHERE state = 'live' AND pair IS NULL;
 UPDATE epigraph.episode_relationship_mentions {_KINDS};
 UPDATE epigraph.relationships {_KINDS};
 """

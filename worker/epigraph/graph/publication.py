@@ -98,16 +98,8 @@ def _retire(change: Change, episode_ids: Collection[int]) -> None:
         WHERE episode_id = ANY(%(ids)s::bigint[]) AND is_live RETURNING id""",
         ids=ids,
     )
-    for pair, was_folded in tx.all(
-        """UPDATE epigraph.episode_relationship_mentions a
-        SET state = 'retired', pair = NULL, source_id = NULL, fact_id = NULL
-        FROM (SELECT id, pair FROM epigraph.episode_relationship_mentions
-              WHERE episode_id = ANY(%(ids)s::bigint[]) AND state = 'live') was
-        WHERE a.id = was.id AND a.episode_id = ANY(%(ids)s::bigint[])
-        RETURNING was.pair, a.is_folded""",
-        ids=ids if retired else set(),
-    ):
-        facts.note_removed(change, pair, was_folded)
+    if retired:
+        facts.retire(change, ids)
     mentions = tx.all(
         f"""UPDATE epigraph.episode_entity_mentions m SET state = 'retired', placed_by = NULL
         WHERE episode_id = ANY(%(ids)s::bigint[]) AND state = 'live'

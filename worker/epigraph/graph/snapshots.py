@@ -20,7 +20,7 @@ _PROJECTION = {
     "relationships": (
         "id",
         """pair, source_id, relation, target_id, literal, wording, valid_at, invalid_at,
-        holds_from, holds_until, ended_by_id, confidence""",
+        holds_from, holds_until, ended_by_id, confidence, kind, value, denied, withdrawn, topics""",
         _OWN,
     ),
     "entity_merge_candidates": (

@@ -1,10 +1,13 @@
 """The entities and facts that a producer can supply with an episode."""
 
-from typing import Annotated, Self
+import json
+from collections.abc import Iterator
+from typing import Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
     BeforeValidator,
+    Field,
     StringConstraints,
     ValidationInfo,
     field_validator,
@@ -13,7 +16,13 @@ from pydantic import (
 
 from epigraph.model.dates import date_literal, parse_period
 from epigraph.model.fields import Name, OptionalName, PeriodText, Shape, stripped
-from epigraph.model.vocabulary import DATE_RELATIONS, SourceType, Vocabulary, relation_name
+from epigraph.model.vocabulary import (
+    DATE_RELATIONS,
+    SourceType,
+    Vocabulary,
+    attribute_relation,
+    relation_name,
+)
 
 MAX_RELATION_LENGTH = 100
 MAX_LITERAL_LENGTH = 10_000
@@ -33,6 +42,7 @@ class SuppliedEntity(Shape):
     email: OptionalName = None
     phone: OptionalName = None
     handle: OptionalName = None
+    attributes: Any = Field(None, description="An object. Each of its entries becomes a fact.")
 
 
 class SuppliedFact(Shape):
@@ -48,6 +58,11 @@ class SuppliedFact(Shape):
     invalid_at: PeriodText = None
     ended: bool = False
     source_type: SourceType = "mentioned"
+    # Producers used these names freely before they had a meaning, so no value is refused.
+    value: Any = Field(None, description="Text or a number that a later one replaces: 20 mg.")
+    kind: Any = Field(None, description="state, preference, event, plan or instruction.")
+    denied: Any = Field(False, description="True if it is said not to hold.")
+    withdrawn: Any = Field(False, description="True if it never held, or is cancelled.")
 
     @field_validator("target")
     @classmethod
@@ -61,6 +76,33 @@ class SuppliedFact(Shape):
         if ends_before_it_starts(self.valid_at, self.invalid_at):
             raise ValueError(f"invalid_at {self.invalid_at} is before valid_at {self.valid_at}")
         return self
+
+
+def value_text(value: object) -> str | None:
+    """None for what is neither text, a number nor a truth value."""
+    if not isinstance(value, str | int | float):
+        return None
+    return (value.strip() if isinstance(value, str) else json.dumps(value))[
+        :MAX_LITERAL_LENGTH
+    ] or None
+
+
+def attribute_facts(entity: SuppliedEntity) -> Iterator[SuppliedFact]:
+    """A list or an object is one value, written as JSON."""
+    for name, given in entity.attributes.items() if isinstance(entity.attributes, dict) else ():
+        is_nested = isinstance(given, list | dict) and given
+        text = value_text(
+            json.dumps(given, ensure_ascii=False, sort_keys=True) if is_nested else given
+        )
+        if text and relation_name(name):
+            yield SuppliedFact.model_construct(
+                source=entity.key or entity.name,
+                relation=attribute_relation(name)[:MAX_RELATION_LENGTH],
+                target=text,
+                fact=f"{entity.name}'s {relation_name(name).replace('_', ' ').lower()} is {text}",
+                value=text,
+                kind="state",
+            )
 
 
 def ends_before_it_starts(valid_at: str | None, invalid_at: str | None) -> bool:

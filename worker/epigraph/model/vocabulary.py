@@ -27,6 +27,7 @@ IDENTITY_RELATIONS = {
     "HAS_USERNAME": "username",
     "ALSO_KNOWN_AS": "nickname",
 }
+CONTAINMENT = "LOCATED_IN"
 DATE_RELATIONS = frozenset(
     {"BORN_ON", "ANNIVERSARY_ON", "OCCURRED_ON", "SCHEDULED_FOR", "STARTED_ON", "ENDED_ON"}
 )
@@ -47,6 +48,7 @@ class Relation:
     opposites: tuple[str, ...] = ()
 
 
+_UNLISTED = Relation()
 _RELATIONS = {
     "WORKS_AT": Relation(
         exclusive=True,
@@ -198,7 +200,15 @@ class Vocabulary:
         return Spelling(name)
 
     def relation(self, name: str) -> Relation:
-        return self.relations.get(name) or Relation()
+        return self.relations.get(name, _UNLISTED)
+
+    @property
+    def exclusive(self) -> list[str]:
+        return [name for name, relation in self.relations.items() if relation.exclusive]
+
+    @property
+    def symmetric(self) -> list[str]:
+        return [name for name, relation in self.relations.items() if relation.symmetric]
 
     @property
     def extractable(self) -> list[str]:

@@ -7,7 +7,9 @@ from datetime import datetime
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from epigraph.facts.rules.assertions import Assertion, Pair, grouped_by_dates
+from epigraph.facts.rules.amounts import differ
+from epigraph.facts.rules.assertions import Assertion, grouped_by_dates
+from epigraph.facts.rules.meanings import Pair
 from epigraph.model.dates import END_OF_TIME, TICK, Period
 
 Kind = Literal["start", "restatement", "ending"]
@@ -72,14 +74,28 @@ def _events(assertions: Iterable[Assertion]) -> Iterator[Event]:
             yield Event(first.latest_end - TICK, first.latest_end, END_OF_TIME, "ending", alike)
             ends[first.pair].append(first.latest_end)
     for pair, groups in starts.items():
-        for start, group in _fold_starts(groups).items():
-            group.sort(key=lambda assertion: assertion.order)
+        for start, group, said_at in _starts(groups):
             # "Joined in 2024" and "left in March 2024": it began by March.
             bounds = (*ends[pair], *(each.latest_end for each in group if each.invalid))
             latest = min((end for end in bounds if start.start < end), default=start.end)
-            yield Event(
-                start.start, min(latest, start.end), group[0].said_at, "start", group, start
-            )
+            yield Event(start.start, min(latest, start.end), said_at, "start", group, start)
+
+
+def _starts(
+    groups: Sequence[list[Assertion]],
+) -> Iterator[tuple[Period, list[Assertion], datetime]]:
+    """Each start, and when it was told. Of two values with one start, the last told comes last."""
+    for start, alike in _fold_starts(groups).items():
+        alike.sort(key=lambda assertion: assertion.order)
+        by_value: list[tuple[dict[str, str], list[Assertion]]] = []
+        for each in alike:
+            fits = (entry for entry in by_value if not differ(entry[0], each.sizes))
+            if (entry := next(fits, None)) is None:
+                by_value.append(entry := ({}, []))
+            entry[0].update(each.sizes)
+            entry[1].append(each)
+        for _, group in by_value:
+            yield start, group, group[0 if len(by_value) == 1 else -1].said_at
 
 
 def _fold_starts(groups: Sequence[list[Assertion]]) -> dict[Period, list[Assertion]]:
