@@ -64,7 +64,8 @@ def _rewrite(change: Change, touched: set[str]) -> set[str]:
     stored, rows, loaded = _load(change, touched)
     groups = grouped(loaded, vocabulary)
     are_rivals = timelines.rivalry(tx, vocabulary, groups)
-    computed, whole = [], set()
+    computed = []
+    whole: set[str] = set()
     for group in groups:
         result = _Timeline(timeline(group, are_rivals), runs(group))
         if _folds_still_hold(result, rows, change):

@@ -1,16 +1,17 @@
 """Remembers a domain's projection within a transaction, to say how it has changed since."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from epigraph.storage.database import Transaction
 
 _MAX_EXAMPLES = 10
 
 _OWN = "domain_id = %(domain)s"
-_OF_ENTITIES = f"IN (SELECT id FROM epigraph.entities WHERE {_OWN})"
-_OF_REFERENCES = f"IN (SELECT id FROM epigraph.entity_references WHERE {_OWN})"
-_LIVE = f"state = 'live' AND episode_id IN (SELECT id FROM epigraph.episodes WHERE {_OWN})"
+_OF_ENTITIES = f"= ANY(ARRAY(SELECT id FROM epigraph.entities WHERE {_OWN}))"
+_OF_REFERENCES = f"= ANY(ARRAY(SELECT id FROM epigraph.entity_references WHERE {_OWN}))"
+_OF_EPISODES = f"= ANY(ARRAY(SELECT id FROM epigraph.episodes WHERE {_OWN}))"
+_LIVE = f"state = 'live' AND episode_id {_OF_EPISODES}"
 
 # For each table: what names a row, its columns, and which rows. Vectors and the lookalikes that
 # come of them are approximate, and how restatements are folded depends on when they came.
@@ -60,6 +61,13 @@ class Difference:
     examples: list[DifferentRow]
 
 
+class _Compared(NamedTuple):
+    key: str
+    stored: dict[str, Any] | None
+    rebuilt: dict[str, Any] | None
+    total: int
+
+
 class Snapshot:
     """Kept in Postgres, so that a large graph costs this process nothing. One a transaction."""
 
@@ -72,7 +80,8 @@ class Snapshot:
     def differences(self) -> list[Difference]:
         found = []
         for table in _PROJECTION:
-            rows = self._tx.all(
+            rows = self._tx.rows(
+                _Compared,
                 f"""SELECT key, was.content AS stored, now.content AS rebuilt,
                     count(*) OVER () AS total
                 FROM pg_temp.was_{table} was FULL JOIN ({_rows(table)}) now USING (key)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from epigraph.graph import reconstruction, sweeps
+from epigraph.graph.queries import inventory
 from epigraph.graph.snapshots import Difference, Snapshot
 from epigraph.storage import domains
 from epigraph.storage.database import Transaction
@@ -46,10 +47,4 @@ def _compared(tx: Transaction, domain: Domain) -> Rebuilt:
     before = Snapshot(tx, domain.id)
     rebuild_in(tx, domain)
     differences = before.differences()
-    entities, facts = tx.one(
-        """SELECT (SELECT count(*) FROM epigraph.entities
-                   WHERE domain_id = %(id)s AND merged_into IS NULL),
-            (SELECT count(*) FROM epigraph.relationships WHERE domain_id = %(id)s)""",
-        id=domain.id,
-    )
-    return Rebuilt(not differences, entities, facts, differences)
+    return Rebuilt(not differences, *inventory.size(tx, domain.id), differences)

@@ -26,7 +26,7 @@ _SAME = {
     "member": "membership belong",
     "subscribe": "subscription",
 }
-_CANONICAL = {
+_CANONICAL: dict[str, str] = {
     _stemmer.stem_word(other): _stemmer.stem_word(word)
     for word, others in _SAME.items()
     for other in others.split()

@@ -1,0 +1,1 @@
+"""The SQL that keeps the projection equal to the evidence."""
