@@ -102,3 +102,11 @@ def make_api(provider):
     yield make
     for api in made:
         api.close()
+
+
+@pytest.fixture(scope="session")
+def url(shared_deployment):
+    from tests.web.serving import served
+
+    with served(shared_deployment.store) as url:
+        yield url

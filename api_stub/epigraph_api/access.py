@@ -31,6 +31,10 @@ class Caller:
         return self.domains is None or domain in self.domains
 
 
+# Until a key is made, whoever is on this machine may do anything, and so make the first.
+_LOCAL = Caller("local", "write", None)
+
+
 class Authenticator:
     """Asks Postgres on every request, so a key works, or stops working, at once."""
 
@@ -45,7 +49,7 @@ class Authenticator:
         keyring = await self._lookups.submit(None, secret)
         if not keyring.any_made:
             _refuse_if_foreign(scope)
-            return Caller("local", "write", None)
+            return _LOCAL
         if key := keyring.valid.get(secret):
             name = f"key {key.id} ({key.name})" if key.name else f"key {key.id}"
             return Caller(name, key.access, key.domains)
@@ -96,6 +100,12 @@ def is_loopback(host: str) -> bool:
 async def _caller(request: Request) -> Caller:
     caller: Caller = request.state.caller
     return caller
+
+
+async def require_administrator(request: Request) -> None:
+    caller: Caller = request.state.caller
+    if caller is not _LOCAL and caller.access != "admin":
+        raise HTTPException(403, "this needs a key with the access `admin`")
 
 
 async def _store(request: Request) -> Store:

@@ -13,7 +13,14 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.routing import Match
 
-from epigraph.errors import Conflict, InvalidInput, Misconfigured, NotFound, Unavailable
+from epigraph.errors import (
+    Conflict,
+    CursorExpired,
+    InvalidInput,
+    Misconfigured,
+    NotFound,
+    Unavailable,
+)
 from epigraph.model.plain_data import as_data
 from epigraph.model.text import clean
 from epigraph.model.validation import field_path
@@ -21,7 +28,7 @@ from epigraph.model.validation import field_path
 log = logging.getLogger("epigraph")
 
 RETRY_SOON = {"Retry-After": "5"}
-_METHODS = ("GET", "POST", "PATCH", "DELETE")
+_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 _CODES = {
     400: "bad_request",
     401: "unauthorized",
@@ -29,6 +36,7 @@ _CODES = {
     404: "not_found",
     405: "method_not_allowed",
     409: "conflict",
+    410: "cursor_expired",
     413: "too_large",
     422: "invalid_input",
     429: "backlog_full",
@@ -71,6 +79,8 @@ def refusal(error: Exception) -> Response:
             return _error(422, str(error), error.field)
         case NotFound():
             return _error(404, str(error))
+        case CursorExpired():
+            return _error(410, str(error), "after")
         case Conflict():
             return _error(409, str(error))
         case Misconfigured():

@@ -8,15 +8,34 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
+from starlette.routing import Route
 
 from epigraph.storage.store import Store
 from epigraph_api import openapi
 from epigraph_api.access import Authenticator
 from epigraph_api.answers import on_error
-from epigraph_api.guard import Guard
+from epigraph_api.guard import MCP_PATH, Guard
 from epigraph_api.intake import Intake
-from epigraph_api.routes import domains, episodes, graph, health, links, merges, queue, search
+from epigraph_api.mcp import McpEndpoint
+from epigraph_api.routes import (
+    admin,
+    changes,
+    domains,
+    episodes,
+    graph,
+    health,
+    links,
+    maintenance,
+    merges,
+    queue,
+    search,
+)
+from epigraph_api.turns import Turns
 
+_TOPICS = (
+    *(episodes, search, graph, changes, merges, links, queue),
+    *(domains, maintenance, admin, health),
+)
 _CONSOLE = Path(__file__).with_name("console")
 
 
@@ -35,8 +54,10 @@ def create_app(store: Store) -> FastAPI:
     )
     app.state.store = store
     app.state.intake = Intake(store)
-    for topic in (episodes, search, graph, merges, links, queue, domains, health):
+    app.state.turns = Turns()
+    for topic in _TOPICS:
         app.include_router(topic.router)
+    app.router.routes.append(Route(MCP_PATH, McpEndpoint(store)))
 
     @app.get("/", include_in_schema=False)
     async def console() -> FileResponse:

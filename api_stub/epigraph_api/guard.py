@@ -11,6 +11,7 @@ from epigraph_api.access import Authenticator
 from epigraph_api.answers import refusal
 
 MAX_BODY_BYTES = MAX_EPISODE_BYTES
+MCP_PATH = "/mcp"
 HEALTH_PATHS = ("/healthz", "/readyz")
 
 _READING_METHODS = ("GET", "HEAD")
@@ -67,7 +68,8 @@ class Guard:
             await self._authenticator.allow_public_page(scope)
             return
         caller = await self._authenticator.identify(scope)
-        if caller.access == "read" and not only_reads:
+        # MCP reads by POST too, and offers such a key no tool that writes.
+        if caller.access == "read" and not only_reads and path != MCP_PATH:
             raise HTTPException(403, "the key may only read")
         scope.setdefault("state", {})["caller"] = caller
 

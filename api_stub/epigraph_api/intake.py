@@ -36,19 +36,19 @@ class Intake:
         self._waker = Waker(store.broker)
         self._backlogs: dict[str, _Backlog] = {}
 
-    async def take(self, domain: str, body: bytes) -> Receipt | list[Receipt]:
+    async def take(self, domain: str, body: bytes, *, is_bulk: bool) -> Receipt | list[Receipt]:
         """Small episodes that are posted at the same moment share a commit."""
-        if len(body) > _MAX_SHARING_BYTES:
+        if len(body) > _MAX_SHARING_BYTES or is_bulk:
             given = await run_in_threadpool(_parse, body)
         elif not isinstance(given := _parse(body), list):
             return await self._singles.submit(domain, given)
         if isinstance(given, list):
-            return await run_in_threadpool(self._accept_list, domain, given)
-        return (await run_in_threadpool(self._accept, domain, [given]))[0]
+            return await run_in_threadpool(self._accept_list, domain, given, is_bulk)
+        return (await run_in_threadpool(self._accept, domain, [given], is_bulk))[0]
 
-    def _accept_list(self, domain: str, payloads: list[object]) -> list[Receipt]:
+    def _accept_list(self, domain: str, payloads: list[object], is_bulk: bool) -> list[Receipt]:
         try:
-            return self._accept(domain, payloads)
+            return self._accept(domain, payloads, is_bulk)
         except InvalidInput as error:
             # `accept` numbers the episodes only where there are several.
             if len(payloads) == 1 and error.field != "domain":
@@ -72,12 +72,12 @@ class Intake:
         except Exception as error:
             return error
 
-    def _accept(self, domain: str, payloads: list[object]) -> list[Receipt]:
+    def _accept(self, domain: str, payloads: list[object], is_bulk: bool = False) -> list[Receipt]:
         if not payloads:
             return []
         backlog = self._admit(domain)
-        receipts = accept(self._store, domain, payloads, wake=self._waker.wake)
-        backlog.depth += len(receipts)
+        receipts = accept(self._store, domain, payloads, is_bulk=is_bulk, wake=self._waker.wake)
+        backlog.depth += 0 if is_bulk else len(receipts)
         return receipts
 
     def _admit(self, domain: str) -> _Backlog:

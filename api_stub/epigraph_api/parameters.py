@@ -29,6 +29,8 @@ EpisodeId = Annotated[Text, Path(description="The id it was posted with. Percent
 Time = Annotated[
     Text | None, Query(description="A year, month, day or time in ISO 8601.", examples=["2024-03"])
 ]
+Wait = Annotated[float, Query(ge=0, le=60, description="How many seconds it may wait.")]
+Cursor = Annotated[Text | None, Query(description="The last page's `next_cursor`.")]
 History = Annotated[bool, Query(description="Include facts that have ended.")]
 
 

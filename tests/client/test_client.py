@@ -105,6 +105,9 @@ def test_every_method_is_documented_and_has_its_awaitable_form():
     for name, method in inspect.getmembers(Client, inspect.isfunction):
         if not name.startswith("_"):
             assert method.__doc__, name
+            if inspect.isgeneratorfunction(method):
+                assert inspect.isasyncgenfunction(getattr(AsyncClient, name)), name
+                continue
             assert inspect.iscoroutinefunction(getattr(AsyncClient, name)), name
             assert getattr(AsyncClient, name).__wrapped__ is method
 

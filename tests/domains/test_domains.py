@@ -96,7 +96,12 @@ def test_bad_domains(memory):
     assert_refused(memory.cli("domains", "delete", "nowhere", "--yes"), "no domain")
     assert_refused(memory.cli("domains", "set"), "nothing to change")
     assert memory.cli("domains", "delete", "--yes").exit_code == 2
-    for policy in ({"region": "GB"}, {"retention_days": 0}, {"curated": "maybe"}):
+    for policy in (
+        {"region": "Britain"},
+        {"regoin": "GB"},
+        {"retention_days": 0},
+        {"curated": "maybe"},
+    ):
         with pytest.raises(InvalidInput):
             memory.client.create_domain(memory.domain, **policy)
     assert memory.domain not in {each.name for each in memory.client.list_domains()}

@@ -4,12 +4,6 @@ from tests.web.serving import client_of, served
 from tests.web.story import STORY
 
 
-@pytest.fixture(scope="session")
-def url(shared_deployment):
-    with served(shared_deployment.store) as url:
-        yield url
-
-
 @pytest.fixture
 def api(url, memory):
     """A client whose paths start at the domain of `memory`."""

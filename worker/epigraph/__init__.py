@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from epigraph.errors import (
     Conflict,
+    CursorExpired,
     EpigraphError,
     InvalidInput,
     Misconfigured,
@@ -21,6 +22,7 @@ __all__ = [
     "AsyncClient",
     "Client",
     "Conflict",
+    "CursorExpired",
     "EpigraphError",
     "Episode",
     "InvalidInput",

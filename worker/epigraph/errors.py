@@ -32,3 +32,7 @@ class Unavailable(EpigraphError):
 
 class Busy(Unavailable):
     """A lock, such as a domain's, was held by someone else for too long."""
+
+
+class CursorExpired(Conflict):
+    """The change feed no longer holds all that came after this cursor."""

@@ -5,11 +5,14 @@ from datetime import datetime
 from typing import Any
 
 from fastapi import APIRouter, Response
+from pydantic import ConfigDict
 
-from epigraph.domains import catalog as domains
+from epigraph.domains import catalog
+from epigraph.model.domain_settings import DomainSettings
 from epigraph_api.access import Caller, Domain, TheCaller, TheStore, permitted
 from epigraph_api.answers import answer, documented
-from epigraph_api.parameters import WRITING, Body, Text
+from epigraph_api.parameters import WRITING, Text
+from epigraph_api.turns import IN_TURN
 
 router = APIRouter(prefix="/v1", tags=["domains"], responses=documented(401, 403, 404, 422, 503))
 
@@ -21,6 +24,7 @@ class DomainInfo:
     created_at: datetime
     episodes: int
     settings: dict[str, Any]
+    extra: dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,20 +32,19 @@ class Domains:
     domains: list[DomainInfo]
 
 
-class DomainChanges(Body):
+class DomainChanges(DomainSettings):
+    """Any of a domain's settings, and its description."""
+
+    model_config = ConfigDict(strict=True)
+
     description: Text = ""
-    curated: bool = False
-    soft_delete: bool = True
-    retention_days: int | None = None
-    retention_episodes: int | None = None
-    retention_erases: bool = False
 
 
 class NewDomain(DomainChanges):
     name: Text
 
 
-def _info(view: domains.DomainView) -> DomainInfo:
+def _info(view: catalog.DomainView) -> DomainInfo:
     """Which domain the server's own user has selected is none of a caller's business."""
     return DomainInfo(**{field.name: getattr(view, field.name) for field in fields(DomainInfo)})
 
@@ -57,7 +60,7 @@ def list_domains(
     store: TheStore, caller: TheCaller, after: Text | None = None, limit: int | None = None
 ) -> Response:
     """Those that the key reaches, by name. For the next page, pass the last name as `after`."""
-    found = domains.list_domains(store, after=after, limit=limit, among=caller.domains)
+    found = catalog.list_domains(store, after=after, limit=limit, among=caller.domains)
     return answer(Domains([_info(each) for each in found]))
 
 
@@ -66,24 +69,31 @@ def create_domain(store: TheStore, caller: TheCaller, body: NewDomain) -> Respon
     """Needed only to set it up first: its first episode makes a domain too."""
     name = permitted(caller, body.name, "name")
     given = body.model_dump(exclude={"name"}, exclude_unset=True)
-    return answer(_info(domains.create_domain(store, name, **given)), 201)
+    return answer(_info(catalog.create_domain(store, name, **given)), 201)
 
 
 @router.get("/domains/{domain}", response_model=DomainInfo)
 def get_domain(store: TheStore, domain: Domain) -> Response:
-    return answer(_info(domains.describe_domain(store, domain)))
+    return answer(_info(catalog.describe_domain(store, domain)))
 
 
-@router.patch("/domains/{domain}", response_model=DomainInfo, responses=WRITING)
+@router.patch(
+    "/domains/{domain}", response_model=DomainInfo, responses=WRITING, dependencies=IN_TURN
+)
 def change_domain(store: TheStore, domain: Domain, body: DomainChanges) -> Response:
-    """Changes only what is given."""
-    changed = domains.change_domain(store, domain, **body.model_dump(exclude_unset=True))
+    """Changes only what is given. A setting that bears on the graph rebuilds it."""
+    changed = catalog.change_domain(store, domain, **body.model_dump(exclude_unset=True))
     return answer(_info(changed))
 
 
-@router.delete("/domains/{domain}", response_model=domains.DeletedDomain, responses=WRITING)
+@router.delete(
+    "/domains/{domain}",
+    response_model=catalog.DeletedDomain,
+    responses=WRITING,
+    dependencies=IN_TURN,
+)
 def delete_domain(
     store: TheStore, caller: TheCaller, domain: Domain, confirm: bool = False
 ) -> Response:
     """Erases the domain and all that it holds. Without `confirm` it answers 409."""
-    return answer(domains.delete_domain(store, domain, confirm=confirm, actor=caller.name))
+    return answer(catalog.delete_domain(store, domain, confirm=confirm, actor=caller.name))

@@ -1,20 +1,34 @@
 """Episodes: enqueue, read, correct, forget and restore."""
 
+import asyncio
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from fastapi import Body as JsonBody
 from fastapi import Query, Request, Response
 from pydantic import BaseModel, ConfigDict
+from starlette.concurrency import iterate_in_threadpool
 
 from epigraph.curation import forget, update
-from epigraph.intake import accept
+from epigraph.intake import accept, records
+from epigraph.intake.readable import Watch
 from epigraph.search import browse
 from epigraph.storage.episodes import Receipt
 from epigraph_api.access import Domain, TheCaller, TheStore
 from epigraph_api.answers import answer, documented
 from epigraph_api.intake import MAX_LIST, Intake
 from epigraph_api.openapi import EPISODE, json_body
-from epigraph_api.parameters import WRITING, Body, EpisodeFilters, EpisodeId, Text, domain_router
+from epigraph_api.parameters import (
+    WRITING,
+    Body,
+    Cursor,
+    EpisodeId,
+    Text,
+    Wait,
+    domain_router,
+)
+from epigraph_api.routes.search import SearchFilters
+from epigraph_api.turns import IN_TURN
 
 router = domain_router("episodes")
 
@@ -33,6 +47,15 @@ class StoredEpisode(BaseModel):
     usage: dict[str, int]
 
 
+@dataclass(frozen=True, slots=True)
+class Thread:
+    episodes: list[browse.EpisodeView]
+
+
+class Restoring(Body):
+    ids: list[Text]
+
+
 class Forgetting(Body):
     selector: Text
     hard: bool = False
@@ -44,25 +67,59 @@ class Forgetting(Body):
     "/episodes",
     status_code=202,
     response_model=Receipt | list[Receipt],
-    responses=WRITING | documented(429),
+    responses=WRITING | documented(429) | {200: {"model": Receipt | list[Receipt]}},
     openapi_extra=json_body(
         {"anyOf": [EPISODE, {"type": "array", "items": EPISODE, "maxItems": MAX_LIST}]},
         {"id": "note-1", "content": "Dana Whitfield joined Norvale Labs in February 2024."},
     ),
 )
-async def add_episodes(request: Request, domain: Domain) -> Response:
-    """Takes one episode, or a list of which all are stored or none. Answers once committed."""
+async def add_episodes(
+    request: Request,
+    store: TheStore,
+    domain: Domain,
+    wait: Wait = 0,
+    bulk: Annotated[bool, Query(description="Let live episodes overtake these.")] = False,
+) -> Response:
+    """Takes one episode, or a list of which all are stored or none. Answers once committed.
+
+    With `wait`, the answer is 200 once their facts can be read, or 202 if they cannot be yet.
+    """
     intake: Intake = request.app.state.intake
-    return answer(await intake.take(domain, await request.body()), 202)
+    taken = await intake.take(domain, await request.body(), is_bulk=bulk)
+    if not wait:
+        return answer(taken, 202)
+    watch = Watch(store, domain, wait)
+    async for pause in iterate_in_threadpool(
+        watch.pauses(taken if isinstance(taken, list) else [taken])
+    ):
+        await asyncio.sleep(pause)
+    receipts = watch.receipts if isinstance(taken, list) else watch.receipts[0]
+    return answer(receipts, 200 if watch.is_readable else 202)
+
+
+@router.post("/records", status_code=202, response_model=records.RecordReceipt, responses=WRITING)
+def add_record(
+    store: TheStore,
+    domain: Domain,
+    fields: Annotated[dict[str, Any], JsonBody(examples=[{"topic": "The kiln"}])],
+) -> Response:
+    """An episode with a topic, a context, decisions or a rationale."""
+    return answer(records.add_record(store, domain, fields), 202)
+
+
+@router.get("/threads/{name:text}", response_model=Thread)
+def read_thread(store: TheStore, domain: Domain, name: Text) -> Response:
+    """All of a thread's episodes, oldest first."""
+    return answer(Thread(browse.read_thread(store, domain, name)))
 
 
 @router.get("/episodes", response_model=browse.Page)
 def list_episodes(
     store: TheStore,
     domain: Domain,
-    filters: EpisodeFilters,
+    filters: SearchFilters,
     limit: Annotated[int, Query(ge=1, le=browse.MAX_PAGE)] = 20,
-    cursor: Annotated[Text | None, Query(description="The last page's `next_cursor`.")] = None,
+    cursor: Cursor = None,
     oldest_first: bool = False,
 ) -> Response:
     """Newest first, with long texts cut."""
@@ -96,7 +153,9 @@ def update_episode(
     return answer(update.update(store, domain, id, changes), 202)
 
 
-@router.delete("/episodes/{id:text}", response_model=forget.Forgotten, responses=WRITING)
+@router.delete(
+    "/episodes/{id:text}", response_model=forget.Forgotten, responses=WRITING, dependencies=IN_TURN
+)
 def forget_episode(
     store: TheStore,
     caller: TheCaller,
@@ -117,12 +176,27 @@ def forget_episode(
     status_code=202,
     response_model=forget.Restored,
     responses=WRITING,
+    dependencies=IN_TURN,
 )
 def restore_episode(store: TheStore, caller: TheCaller, domain: Domain, id: EpisodeId) -> Response:
     return answer(forget.restore(store, domain, id, actor=caller.name), 202)
 
 
-@router.post("/forget", response_model=forget.Forgotten, responses=WRITING)
+@router.post(
+    "/restore",
+    status_code=202,
+    response_model=forget.Restored,
+    responses=WRITING,
+    dependencies=IN_TURN,
+)
+def restore_episodes(
+    store: TheStore, caller: TheCaller, domain: Domain, body: Restoring
+) -> Response:
+    """All of them or none."""
+    return answer(forget.restore(store, domain, *body.ids, actor=caller.name), 202)
+
+
+@router.post("/forget", response_model=forget.Forgotten, responses=WRITING, dependencies=IN_TURN)
 def forget_episodes(
     store: TheStore, caller: TheCaller, domain: Domain, body: Forgetting
 ) -> Response:

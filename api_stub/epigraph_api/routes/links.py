@@ -40,12 +40,27 @@ def traverse(
     caller: TheCaller,
     domain: Domain,
     episode: Text,
-    depth: Annotated[int, Query(ge=1, le=traversal.MAX_DEPTH)] = 2,
+    depth: Annotated[int, Query(ge=0, le=traversal.MAX_DEPTH)] = 2,
+    type: Annotated[
+        list[Text] | None, Query(description="Follow only links of these types.")
+    ] = None,
+    min_strength: Annotated[float, Query(ge=0, le=1)] = 0,
+    within: Annotated[list[Text] | None, Query(description="Enter only these domains.")] = None,
     limit: Annotated[int, Query(ge=1, le=traversal.MAX_LIMIT)] = 100,
 ) -> Response:
     """The episodes that links and references lead to from this one."""
+    reach = caller.domains if within is None else list(filter(caller.reaches, within))
     return answer(
-        traversal.traverse(store, domain, episode, depth=depth, within=caller.domains, limit=limit)
+        traversal.traverse(
+            store,
+            domain,
+            episode,
+            depth=depth,
+            types=type or (),
+            min_strength=min_strength,
+            within=reach,
+            limit=limit,
+        )
     )
 
 

@@ -4,23 +4,37 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from fastapi import Query, Response
+from pydantic import Field
 
-from epigraph.review import candidates, comparison, merges, undo
+from epigraph.review import candidates, comparison, explain, merges, sweep, undo
 from epigraph.review import history as merge_history
 from epigraph.review.history import MergeEvent
 from epigraph_api.access import Domain, TheCaller, TheStore
 from epigraph_api.answers import answer
 from epigraph_api.parameters import WRITING, Body, Text, domain_router
+from epigraph_api.turns import IN_TURN
 
 router = domain_router("merges")
 
-Limit = Annotated[int, Query(ge=1, le=1000)]
+Confidence = Annotated[float | None, Query(ge=0, le=1)]
+Limit = Annotated[int, Query(ge=1, le=10**9)]
 Offset = Annotated[int, Query(ge=0, le=10**9)]
 
 
 @dataclass(frozen=True, slots=True)
 class MergeHistory:
     events: list[MergeEvent]
+
+
+class Splitting(Body):
+    entity: Text
+    episodes: list[Text] = Field(default_factory=list)
+    names: list[Text] = Field(default_factory=list)
+
+
+class Sweeping(Body):
+    full: bool = False
+    dry_run: bool = False
 
 
 class Merging(Body):
@@ -32,19 +46,26 @@ class Merging(Body):
 def list_candidates(
     store: TheStore,
     domain: Domain,
-    status: Literal["pending", "deferred", "rejected", "merged"] = "pending",
+    status: Literal["pending", "deferred", "rejected", "merged", "all"] = "pending",
+    min_confidence: Confidence = None,
+    max_confidence: Confidence = None,
+    reason: Text | None = None,
+    type: Text | None = None,
+    has_conflicts: bool | None = None,
     entity: Text | None = None,
     order: Literal["impact", "confidence"] = "impact",
     limit: Limit = 50,
     offset: Offset = 0,
 ) -> Response:
-    chosen = candidates.CandidateFilter(status, entity=entity)
+    chosen = candidates.CandidateFilter(
+        status, min_confidence, max_confidence, reason, type, entity, has_conflicts
+    )
     return answer(
         candidates.list_candidates(store, domain, chosen, order=order, limit=limit, offset=offset)
     )
 
 
-@router.post("/merges", response_model=MergeEvent, responses=WRITING)
+@router.post("/merges", response_model=MergeEvent, responses=WRITING, dependencies=IN_TURN)
 def merge_entities(store: TheStore, caller: TheCaller, domain: Domain, body: Merging) -> Response:
     """Merges any two entities, each given by id or name."""
     return answer(merges.merge(store, domain, body.entity, body.into, reviewer=caller.name))
@@ -69,7 +90,9 @@ def compare_candidate(store: TheStore, domain: Domain, id: Text) -> Response:
     return answer(comparison.compare(store, domain, id))
 
 
-@router.post("/merges/{id}/{choice}", response_model=MergeEvent, responses=WRITING)
+@router.post(
+    "/merges/{id}/{choice}", response_model=MergeEvent, responses=WRITING, dependencies=IN_TURN
+)
 def decide(
     store: TheStore,
     caller: TheCaller,
@@ -81,3 +104,23 @@ def decide(
     if choice == "undo":
         return answer(undo.undo(store, domain, id, reviewer=caller.name))
     return answer(merges.decide(store, domain, id, choice, reviewer=caller.name))
+
+
+@router.post("/splits", response_model=MergeEvent, responses=WRITING, dependencies=IN_TURN)
+def split_entity(store: TheStore, caller: TheCaller, domain: Domain, body: Splitting) -> Response:
+    """Makes another entity of its mentions in these episodes, or under these names."""
+    return answer(merges.split(store, domain, **body.model_dump(), reviewer=caller.name))
+
+
+@router.get("/explanations/{entity:text}", response_model=explain.Explanation)
+def explain_entity(
+    store: TheStore, domain: Domain, entity: Text, limit: Limit = 50, offset: Offset = 0
+) -> Response:
+    """Why each mention belongs to the entity."""
+    return answer(explain.explain(store, domain, entity, limit=limit, offset=offset))
+
+
+@router.post("/sweep", response_model=sweep.SweepReport, responses=WRITING, dependencies=IN_TURN)
+def sweep_domain(store: TheStore, domain: Domain, body: Sweeping | None = None) -> Response:
+    """Settles identity now, for what changed since the last sweep or for everything."""
+    return answer(sweep.sweep(store, domain, **(body or Sweeping()).model_dump()))

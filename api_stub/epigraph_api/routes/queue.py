@@ -1,9 +1,17 @@
-"""The state of a domain's queue, and another try for what has failed."""
+"""A domain's queue: its state, waiting for it, retries and imports."""
 
+import asyncio
+import time
 from dataclasses import dataclass
+from typing import Annotated, Literal
 
-from fastapi import Response
+from fastapi import Query, Response
+from pydantic import Field
+from starlette.concurrency import run_in_threadpool
 
+from epigraph.intake import imports
+from epigraph.intake.progress import EpisodeSet, Progress
+from epigraph.intake.wait import wait_for
 from epigraph.pipeline import status
 from epigraph_api.access import Domain, TheStore
 from epigraph_api.answers import answer
@@ -14,6 +22,16 @@ router = domain_router("queue")
 
 class Retrying(Body):
     ids: list[Text] | None = None
+
+
+class Waiting(Body):
+    ids: list[Text] | None = None
+    timeout: float = Field(default=30, ge=0, le=60)
+
+
+@dataclass(frozen=True, slots=True)
+class Imports:
+    imports: list[imports.ImportView]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,3 +50,39 @@ def retry(store: TheStore, domain: Domain, body: Retrying | None = None) -> Resp
     """Queues failed episodes again: all of them, or those in `ids`."""
     ids = status.retry(store, domain, body.ids if body else None)
     return answer(Retried(len(ids), ids), 202)
+
+
+@router.post("/wait", response_model=Progress, responses=WRITING)
+async def wait(store: TheStore, domain: Domain, body: Waiting | None = None) -> Response:
+    """Waits for these episodes, or for all, and sweeps. After `timeout`, some may be unfinished."""
+    body = body or Waiting()
+    began = time.monotonic()
+    while True:
+        found = await run_in_threadpool(
+            wait_for, store, domain, EpisodeSet(body.ids or None), timeout=0
+        )
+        waited = time.monotonic() - began
+        if not found.episodes.unfinished or waited >= body.timeout:
+            return answer(found)
+        await asyncio.sleep(min(0.02 + waited / 10, 0.5))
+
+
+@router.get("/imports", response_model=Imports)
+def list_imports(
+    store: TheStore, domain: Domain, limit: Annotated[int, Query(ge=1, le=1000)] = 20
+) -> Response:
+    """The newest first."""
+    return answer(Imports(imports.list_imports(store, domain, limit)))
+
+
+@router.get("/imports/{id}", response_model=imports.ImportView)
+def show_import(store: TheStore, domain: Domain, id: Text) -> Response:
+    return answer(imports.show_import(store, domain, id))
+
+
+@router.post("/imports/{id}/{action}", response_model=imports.ImportView, responses=WRITING)
+def steer_import(
+    store: TheStore, domain: Domain, id: Text, action: Literal["pause", "resume", "cancel"]
+) -> Response:
+    steer = {"pause": imports.pause, "resume": imports.resume, "cancel": imports.cancel}[action]
+    return answer(steer(store, domain, id))

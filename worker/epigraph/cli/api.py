@@ -38,14 +38,14 @@ def api(
 ) -> None:
     """Serve the HTTP API and the web console. Embedded, it runs a worker too."""
     from epigraph.pipeline.fleet.embedded import working
-    from epigraph_api import server as serving
+    from epigraph_api import server as http
     from epigraph_api.access import is_loopback
     from epigraph_api.app import create_app
 
-    with serving.listen(host, port) as listener, open_store() as store:
-        url = serving.url_of(listener)
+    with http.listen(host, port) as listener, open_store() as store:
+        url = http.url_of(listener)
         console = f"{url}/#/{quote(domain_name(store, domain), safe='')}/queue"
-        server = serving.server_for(create_app(store))
+        server = http.server_for(create_app(store))
         if as_json:
             emit({"url": url, "console": console}, indent=None)
         else:
@@ -66,7 +66,8 @@ def create(
         typer.Option("--domain", help="A domain it may reach; repeat for more. Default: all."),
     ] = None,
     access: Annotated[
-        Literal["read", "write"], typer.Option(help="A key that may write may also read.")
+        Literal["read", "write", "admin"],
+        typer.Option(help="Each includes the one before. `admin` also manages keys over HTTP."),
     ] = "write",
     as_json: JsonOption = False,
 ) -> None:
@@ -74,11 +75,11 @@ def create(
     from epigraph.domains import keys
 
     with open_store() as store:
-        made = keys.create(store, name, domains or (), access)
+        made = keys.create(store, name, domains or None, access)
     if as_json:
         emit(made)
         return
-    may = "read and write" if made.access == "write" else "read"
+    may = {"read": "read", "write": "read and write", "admin": "administer"}[made.access]
     warn(f"Key {made.id} may {may} {_reach(made.domains)}. Keep it: it is not shown again.")
     say(made.key)
 

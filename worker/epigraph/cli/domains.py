@@ -1,5 +1,6 @@
 """`epigraph domains`: separate memories."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -17,6 +18,7 @@ from epigraph.cli.common import (
     warn,
 )
 from epigraph.cli.confirmation import YesOption, actor, require_consent
+from epigraph.cli.settings_file import read_settings
 
 if TYPE_CHECKING:
     from epigraph.domains.catalog import DomainView
@@ -38,6 +40,7 @@ def register(app: typer.Typer) -> None:
     group.command("set")(set_)
     group.command()(select)
     group.command()(delete)
+    group.command()(template)
     app.add_typer(group, name="domains")
 
 
@@ -55,6 +58,33 @@ def create(
     name, policy = _named(name, domain), _given(curated=curated, soft_delete=soft_delete)
     with open_store() as store:
         _show(create_domain(store, name, description or "", **policy), as_json)
+
+
+def template(
+    file: Annotated[
+        Path | None,
+        typer.Argument(help="Settings, as for `configure`. With none, templates are shown."),
+    ] = None,
+    prefix: Annotated[str, typer.Option(help="Only for names that begin with this.")] = "",
+    remove: Annotated[bool, typer.Option("--remove", help="Remove the template.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Show or set the settings that new domains start with."""
+    from epigraph.domains.templates import list_templates, set_template
+
+    if file and remove:
+        raise typer.BadParameter("give a file or --remove, not both")
+    with open_store() as store:
+        if file or remove:
+            set_template(store, read_settings(file) if file else {}, prefix)
+        found = list_templates(store)
+    if as_json:
+        emit({"templates": found})
+    elif not found:
+        say("There is no template: new domains start with the default settings.")
+    else:
+        rows = [(f"{t.prefix}*", *setting) for t in found for setting in t.settings.items()]
+        table(("NAMES", "SETTING", "VALUE"), rows)
 
 
 def list_(

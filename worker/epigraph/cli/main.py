@@ -12,6 +12,7 @@ from typer.core import TyperGroup
 from epigraph.cli import (
     api,
     capacity,
+    changes,
     domains,
     evaluate,
     facts,
@@ -34,14 +35,14 @@ from epigraph.errors import EpigraphError
 
 _TOPICS = (
     *(api, capacity, domains, evaluate, facts, find, fleet, forget, imports, ingest, interchange),
-    *(links, mcp, reprocess, review, servers, status, update),
+    *(changes, links, mcp, reprocess, review, servers, status, update),
 )
 
 
 # The help's sections, with the everyday ones first.
 SECTIONS = {
     "Add and ask": "ingest search context facts summarize status",
-    "Browse": "list show thread entity traverse",
+    "Browse": "list show thread entity traverse changes",
     "Correct and forget": "update forget restore merges explain",
     "Organise": "domains configure record link unlink retention capacity audit export",
     "Serve": "api keys mcp",

@@ -1,6 +1,6 @@
 """The command that serves MCP."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -12,6 +12,12 @@ def register(app: typer.Typer) -> None:
 
 
 def mcp(
+    bind: Annotated[
+        bool, typer.Option("--bind", help="Let no call name or enter another domain.")
+    ] = False,
+    tools: Annotated[
+        Literal["all", "small"], typer.Option(help="`small` is enough for ordinary use.")
+    ] = "all",
     # No name has a dot any more, but hosts' configurations still pass the flag.
     no_dots: Annotated[
         bool, typer.Option("--no-dots", envvar="EPIGRAPH_MCP_NO_DOTS", hidden=True)
@@ -24,6 +30,6 @@ def mcp(
     from epigraph.pipeline.fleet.embedded import working
 
     with open_store() as store:
-        server = build_server(store, domain)
+        server = build_server(store, domain, bind=bind, tools=tools)
         with working(store):
             server.run()

@@ -2,7 +2,7 @@
 
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -18,12 +18,12 @@ from epigraph.cli.common import (
     warn,
 )
 from epigraph.cli.progress import Bar, WaitOption, follow, should_wait
-from epigraph.errors import EpigraphError, InvalidInput
+from epigraph.cli.settings_file import read_settings
+from epigraph.errors import EpigraphError
 
 if TYPE_CHECKING:
     from epigraph.storage.store import Store
 
-_MAX_SETTINGS_BYTES = 1 << 20
 _BLOCKED_SECONDS = 10
 
 
@@ -101,18 +101,18 @@ def configure(
     as_json: JsonOption = False,
 ) -> None:
     """Show or set a domain's settings: its owner, vocabulary, matching and budget."""
-    from epigraph.domains import reprocess
+    from epigraph.domains import settings
 
-    given = _read_toml(file) if file else {}
+    given = read_settings(file) if file else {}
     for setting, value in {"token_budget": token_budget, "owner": owner}.items():
         if value is not None:
             given[setting] = None if value.lower() == "none" else value
     with open_store() as store:
         name = domain_name(store, domain)
         if file or given:
-            result = reprocess.configure(store, name, given, whole=file is not None)
+            result = settings.configure(store, name, given, whole=file is not None)
         else:
-            result = reprocess.settings_of(store, name)
+            result = settings.settings_of(store, name)
         if as_json:
             emit(result)
         else:
@@ -122,21 +122,3 @@ def configure(
             warn("Stored episodes were extracted under the old settings: see `epigraph reextract`.")
         if result.episodes and should_wait(store, wait):
             follow(store, name)
-
-
-def _read_toml(file: Path) -> dict[str, Any]:
-    import tomllib
-
-    try:
-        with file.open("rb") as opened:
-            raw = opened.read(_MAX_SETTINGS_BYTES + 1)
-        if len(raw) > _MAX_SETTINGS_BYTES:
-            raise InvalidInput("is over 1 MiB, too large for settings", str(file))
-        is_wide = raw[:2] in (b"\xff\xfe", b"\xfe\xff")
-        return tomllib.loads(raw.decode("utf-16" if is_wide else "utf-8-sig"))
-    except OSError as error:
-        raise InvalidInput(error.strerror or str(error), str(file)) from None
-    except UnicodeDecodeError:
-        raise InvalidInput("is not UTF-8 text; save it as that", str(file)) from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InvalidInput(f"is not TOML: {error}", str(file)) from None

@@ -1,13 +1,20 @@
-"""The client for asyncio code: each of `Client`'s methods, run in a thread."""
+"""The client for asyncio code."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
-from functools import wraps
+import inspect
+from collections.abc import AsyncIterator, Callable, Coroutine
+from functools import partial, wraps
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
 from epigraph.client import Client
+from epigraph.client.feed import FOLLOW_SECONDS
+
+if TYPE_CHECKING:
+    import httpx2
+
+    from epigraph.client.results import Change
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -22,13 +29,27 @@ def _awaitable(
     async def call(
         self: "AsyncClient", /, *args: _Arguments.args, **kwargs: _Arguments.kwargs
     ) -> _Result:
-        return await asyncio.to_thread(method, self.sync, *args, **kwargs)
+        if self.sync._remote is None:
+            return await asyncio.to_thread(method, self.sync, *args, **kwargs)
+        import httpx2
+
+        from epigraph.client.transport import run_async
+
+        server, calls = self.sync._remote
+        self._http = self._http or httpx2.AsyncClient(**server.options)
+        begun = calls.begin(inspect.unwrap(method), args, kwargs)
+        result: _Result = await run_async(server, self._http, begun)
+        return result
 
     return call
 
 
 class AsyncClient:
-    """`Client`, with every method awaitable. Cancelling a call does not stop its work."""
+    """`Client`, with every method awaitable.
+
+    With a `url` it uses no thread. Connected to the database, each call runs in a thread, and
+    cancelling it does not stop its work.
+    """
 
     def __init__(
         self,
@@ -37,8 +58,47 @@ class AsyncClient:
         *,
         domain: str | None = None,
         home: str | Path | None = None,
+        url: str | None = None,
+        key: str | None = None,
+        timeout: float = 60,
+        retries: int = 3,
     ) -> None:
-        self.sync = Client(database_url, redis_url, domain=domain, home=home)
+        self.sync = Client(
+            database_url,
+            redis_url,
+            domain=domain,
+            home=home,
+            url=url,
+            key=key,
+            timeout=timeout,
+            retries=retries,
+        )
+        self._http: httpx2.AsyncClient | None = None
+
+    @wraps(Client.close)
+    async def close(self) -> None:
+        http, self._http = self._http, None
+        if http is not None:
+            await http.aclose()
+        await asyncio.to_thread(self.sync.close)
+
+    async def iter_changes(
+        self,
+        after: str | None = None,
+        *,
+        follow: bool = False,
+        all_domains: bool = False,
+        domain: str | None = None,
+    ) -> "AsyncIterator[Change]":
+        """Each change up to the present, and with `follow` for ever. Resume from one's `cursor`."""
+        read = self.all_changes if all_domains else partial(self.changes, domain=domain)
+        while True:
+            page = await read(after, wait=FOLLOW_SECONDS if follow else 0)
+            for change in page.changes:
+                yield change
+            if not (follow or page.has_more):
+                return
+            after = page.cursor
 
     async def __aenter__(self) -> Self:
         return self
@@ -98,4 +158,17 @@ class AsyncClient:
     verify = _awaitable(Client.verify)
     rebuild = _awaitable(Client.rebuild)
 
-    close = _awaitable(Client.close)
+    list_entities = _awaitable(Client.list_entities)
+    list_facts = _awaitable(Client.list_facts)
+    changes = _awaitable(Client.changes)
+    all_changes = _awaitable(Client.all_changes)
+
+    imports = _awaitable(Client.imports)
+    steer_import = _awaitable(Client.steer_import)
+    templates = _awaitable(Client.templates)
+    set_template = _awaitable(Client.set_template)
+    reextract = _awaitable(Client.reextract)
+    reembed = _awaitable(Client.reembed)
+    create_key = _awaitable(Client.create_key)
+    list_keys = _awaitable(Client.list_keys)
+    revoke_key = _awaitable(Client.revoke_key)

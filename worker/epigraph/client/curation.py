@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from epigraph.curation.links import CrossReference, Link
     from epigraph.curation.traversal import Traversal
     from epigraph.curation.update import Updated
-    from epigraph.domains.catalog import DeletedDomain, DomainView
     from epigraph.intake.records import RecordReceipt
 
 
@@ -107,50 +106,6 @@ class CurationMethods(ClientBase):
             until=until,
             limit=limit,
         )
-
-    def create_domain(self, /, name: str, description: str = "", **policy: Any) -> DomainView:
-        """Takes the settings that `change_domain` does. Raises Conflict if it exists."""
-        from epigraph.domains.catalog import create_domain
-
-        return create_domain(self._store, name, description, **policy)
-
-    def change_domain(
-        self, /, name: str, description: str | None = None, **policy: Any
-    ) -> DomainView:
-        """Changes only what is given.
-
-        The settings are `curated`, `soft_delete`, `retention_days`, `retention_episodes` and
-        `retention_erases`. None turns a retention limit off.
-        """
-        from epigraph.domains.catalog import change_domain
-
-        return change_domain(self._store, name, description, **policy)
-
-    def list_domains(
-        self, *, after: str | None = None, limit: int | None = None
-    ) -> list[DomainView]:
-        """Every domain, by name."""
-        from epigraph.domains.catalog import list_domains
-
-        return list_domains(self._store, after=after, limit=limit)
-
-    def describe_domain(self, name: str | None = None) -> DomainView:
-        """Its description, size and settings."""
-        from epigraph.domains.catalog import describe_domain
-
-        return describe_domain(self._store, self._domain(name))
-
-    def select_domain(self, name: str) -> DomainView:
-        """Remembers it, in this user's home, as the domain to use when none is named."""
-        from epigraph.domains.catalog import select_domain
-
-        return select_domain(self._store, name)
-
-    def delete_domain(self, name: str, *, confirm: bool = False) -> DeletedDomain:
-        """Erases the domain and all that it holds. Raises Conflict without `confirm`."""
-        from epigraph.domains.catalog import delete_domain
-
-        return delete_domain(self._store, name, confirm=confirm)
 
     def link(
         self,

@@ -2,19 +2,28 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import date
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from epigraph.client.base import ClientBase
+from epigraph.errors import InvalidInput
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection
     from sqlalchemy.orm import Session
 
+    from epigraph.intake.imports import ImportView
     from epigraph.intake.progress import Progress
     from epigraph.model.episode import Episode
     from epigraph.pipeline.status import Status
     from epigraph.search.facts import EntityFacts
     from epigraph.storage.episodes import Receipt
+
+
+def finished(result: "Progress") -> "Progress":
+    if unfinished := result.episodes.unfinished:
+        reasons = "".join(f"; {blocker.reason}" for blocker in result.blockers)
+        raise TimeoutError(f"unfinished episodes: {unfinished:,}{reasons}")
+    return result
 
 
 class IntakeMethods(ClientBase):
@@ -24,12 +33,14 @@ class IntakeMethods(ClientBase):
         *,
         domain: str | None = None,
         connection: "Connection | Session | None" = None,
+        wait: float = 0,
     ) -> "Receipt":
         """Enqueues an episode and returns at once. Raises InvalidInput, naming the field.
 
         With `connection`, the episode exists only if the caller's own transaction commits.
+        With `wait`, it returns once the episode's facts can be read, or after so many seconds.
         """
-        return self.add_many([episode], domain=domain, connection=connection)[0]
+        return self.add_many([episode], domain=domain, connection=connection, wait=wait)[0]
 
     def add_many(
         self,
@@ -38,6 +49,7 @@ class IntakeMethods(ClientBase):
         bulk: bool = False,
         domain: str | None = None,
         connection: "Connection | Session | None" = None,
+        wait: float = 0,
     ) -> "list[Receipt]":
         """Enqueues all of them or none. With `bulk`, live episodes may overtake them."""
         from sqlalchemy import Connection
@@ -48,7 +60,16 @@ class IntakeMethods(ClientBase):
             connection = connection.connection()
         payloads = [dict(each) if isinstance(each, Mapping) else each for each in episodes]
         name = self._domain(domain)
-        return accept(self._store, name, payloads, is_bulk=bulk, connection=connection)
+        if not wait:
+            return accept(self._store, name, payloads, is_bulk=bulk, connection=connection)
+        if connection is not None:
+            raise InvalidInput("no worker sees an episode before the caller commits", "wait")
+        from epigraph.intake.readable import Watch, await_readable
+        from epigraph.pipeline.fleet.embedded import working
+
+        watch = Watch(self._store, name, wait)
+        with working(self._store):
+            return await_readable(watch, accept(self._store, name, payloads, is_bulk=bulk))
 
     def episode(self, episode_id: str, *, domain: str | None = None) -> dict[str, Any]:
         """The episode's fields, with its `state`, `version`, `error` and `usage`."""
@@ -70,10 +91,7 @@ class IntakeMethods(ClientBase):
         scope = EpisodeSet(episode_ids or None)
         with working(self._store):
             result = wait_for(self._store, self._domain(domain), scope, timeout=timeout)
-        if unfinished := result.episodes.unfinished:
-            reasons = "".join(f"; {blocker.reason}" for blocker in result.blockers)
-            raise TimeoutError(f"unfinished episodes: {unfinished:,}{reasons}")
-        return result
+        return finished(result)
 
     def status(self, *, domain: str | None = None) -> "Status":
         """The queue's counts, its failures, and why it has stopped if it has."""
@@ -86,6 +104,23 @@ class IntakeMethods(ClientBase):
         from epigraph.pipeline.status import retry
 
         return retry(self._store, self._domain(domain), episode_ids or None)
+
+    def imports(self, *, limit: int = 20, domain: str | None = None) -> "list[ImportView]":
+        """The imports that `epigraph ingest` began, newest first, with their progress."""
+        from epigraph.intake.imports import list_imports
+
+        return list_imports(self._store, self._domain(domain), limit)
+
+    def steer_import(
+        self, id: str, action: Literal["pause", "resume", "cancel"], *, domain: str | None = None
+    ) -> "ImportView":
+        """Cancelling keeps what is in the graph, and the rest can be resumed."""
+        from epigraph.intake import imports
+
+        if action not in ("pause", "resume", "cancel"):
+            raise InvalidInput("use pause, resume or cancel", "action")
+        view: ImportView = getattr(imports, action)(self._store, self._domain(domain), id)
+        return view
 
     def facts(
         self,

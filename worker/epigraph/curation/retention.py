@@ -7,6 +7,7 @@ from datetime import timedelta
 from epigraph.curation import removal
 from epigraph.curation.queries import selection
 from epigraph.errors import NotFound
+from epigraph.feed import changes
 from epigraph.storage import domains, episodes
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
@@ -36,12 +37,13 @@ def retention(store: Store, domain: str) -> Retention:
 
 
 def apply_everywhere(store: Store) -> int:
-    """Returns how many episodes went. It can be cut off, and can run twice at once.
+    """Prunes the change feed too. Returns how many episodes went. It can be cut off.
 
     A domain that fails is logged, and tried again in the next round.
     """
     with store.transaction(snapshot=True) as tx:
         names = selection.domains_past_retention(tx)
+    changes.prune(store)
     gone = 0
     for name in names:
         try:

@@ -1,25 +1,21 @@
 """Creating, listing, describing, selecting and deleting domains."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from epigraph.domains import queries
+from epigraph.domains import queries, settings
 from epigraph.errors import Conflict, InvalidInput, Misconfigured
-from epigraph.model.domain_settings import DomainSettings
 from epigraph.model.links import checked_extra
 from epigraph.model.text import clean, digest
-from epigraph.model.validation import validate
 from epigraph.storage import audit, domains, episodes
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import DEFAULT_DOMAIN, Domain
 from epigraph.storage.store import Store
 
-# The settings that can change without a rebuild of the graph.
-POLICY = ("curated", "soft_delete", "retention_days", "retention_episodes", "retention_erases")
 MAX_PAGE = 10_000
 _MAX_DESCRIPTION = 10_000
 
@@ -30,9 +26,10 @@ class DomainView:
     description: str
     created_at: datetime
     episodes: int
-    selected: bool
-    settings: dict[str, Any]
-    extra: dict[str, Any]
+    # Only a command or a client selects a domain, so over HTTP none is.
+    selected: bool = False
+    settings: dict[str, Any] = field(default_factory=dict)
+    extra: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +48,9 @@ def create_domain(
     extra: Mapping[str, Any] | None = None,
     **policy: Any,
 ) -> DomainView:
-    """`policy` is any of POLICY. With `exist_ok`, a domain that exists takes what is given."""
+    """`policy` is any of its settings. With `exist_ok`, an existing domain takes what is given."""
     with store.transaction() as tx:
-        is_new = queries.insert_domain(tx, domains.check_name(domain), created_at)
+        is_new = domains.create(tx, domain, created_at)
         if not is_new and not exist_ok:
             raise Conflict(f"there is a domain {domain!r} already")
         _change(tx, domains.require(tx, domain), description or None, extra, policy)
@@ -68,11 +65,13 @@ def change_domain(
     extra: Mapping[str, Any] | None = None,
     **policy: Any,
 ) -> DomainView:
-    """Changes only what is given. `policy` is any of POLICY; None turns a retention limit off."""
+    """Changes only what is given. `policy` is any of its settings; None turns a limit off."""
     if description is None and extra is None and not policy:
         raise InvalidInput("nothing to change: give a description or a setting")
     with store.transaction() as tx:
         _change(tx, domains.require(tx, domain), description, extra, policy)
+    if policy:
+        store.broker.wake("extract", "resolve")
     return describe_domain(store, domain)
 
 
@@ -83,17 +82,13 @@ def _change(
     extra: Mapping[str, Any] | None,
     policy: Mapping[str, Any],
 ) -> None:
-    if unknown := sorted(policy.keys() - set(POLICY)):
-        raise InvalidInput(f"is not one of {', '.join(POLICY)}", unknown[0])
     if description is not None and len(description) > _MAX_DESCRIPTION:
         raise InvalidInput(f"is over {_MAX_DESCRIPTION:,} characters", "description")
-    before = domains.lock(tx, domain.id).settings.model_dump()
-    after = validate(DomainSettings, {**before, **policy}).model_dump()
-    changed = {name: after[name] for name in policy if after[name] != before[name]}
+    settings.apply(tx, domains.lock(tx, domain.id), policy)
     description = description and clean(description)
     extra = None if extra is None else checked_extra(extra)
-    if queries.update_domain(tx, domain.id, changed, description, extra):
-        audit.record(tx, domain, "configure", **changed)
+    if queries.update_domain(tx, domain.id, description, extra):
+        audit.record(tx, domain, "configure")
 
 
 def list_domains(

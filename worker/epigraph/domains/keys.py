@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from typing import get_args
 
 from epigraph.domains import queries
 from epigraph.domains.queries import Access as Access
@@ -46,13 +47,20 @@ class Keyring:
 
 
 def create(
-    store: Store, name: str = "", domains: Collection[str] = (), access: Access = "write"
+    store: Store, name: str = "", domains: Collection[str] | None = None, access: Access = "write"
 ) -> NewKey:
-    """With no `domains` the key reaches all of them. One that may write may also read."""
+    """With no `domains` the key reaches all of them. Each `access` includes the ones before it."""
     if len(name) > _MAX_NAME_LENGTH:
         raise InvalidInput(f"is longer than {_MAX_NAME_LENGTH} characters", "name")
+    if access not in get_args(Access):
+        raise InvalidInput(f"use {', '.join(get_args(Access))}", "access")
+    if isinstance(domains, str) or (domains is not None and not domains):
+        # An empty list that was meant to hold a user's domain must not open all the others.
+        raise InvalidInput("must be a list of one or more; leave it out for all", "domains")
+    if access == "admin" and domains:
+        raise InvalidInput("an administrator's key can make any key, so it reaches all", "domains")
     secret = f"epg_{secrets.token_hex(24)}"
-    name, reached = clean(name).strip(), set(map(check_name, domains))
+    name, reached = clean(name).strip(), set(map(check_name, domains or ()))
     with store.transaction() as tx:
         row = queries.insert_key(tx, name, _hash(secret), secret[:_PREFIX_LENGTH], reached, access)
     return NewKey(**asdict(_key(row)), key=secret)

@@ -8,7 +8,7 @@ from epigraph.storage import ledger
 from epigraph.storage.database import Transaction, as_json
 from epigraph.storage.domains import Domain
 
-Access = Literal["read", "write"]
+Access = Literal["read", "write", "admin"]
 
 _KEY_COLUMNS = "id::text, name, prefix, domains, access, created_at, revoked_at, secret_hash"
 _KEY_REACHES = "(%(domain)s::text IS NULL OR domains IS NULL OR %(domain)s = ANY(domains))"
@@ -40,29 +40,20 @@ class LedgerRow(NamedTuple):
     stage: str
 
 
-def insert_domain(tx: Transaction, name: str, created_at: datetime | None) -> bool:
-    """False if it exists."""
-    query = """INSERT INTO epigraph.domains (name, created_at)
-        VALUES (%(name)s, coalesce(%(at)s, now())) ON CONFLICT DO NOTHING"""
-    return bool(tx.run(query, name=name, at=created_at))
-
-
 def update_domain(
     tx: Transaction,
     domain_id: int,
-    settings: Mapping[str, Any],
     description: str | None,
     extra: Mapping[str, Any] | None,
 ) -> bool:
     """Sets what is given. False if that changes nothing."""
     changed = tx.run(
-        """UPDATE epigraph.domains SET settings = settings || %(settings)s::jsonb,
+        """UPDATE epigraph.domains SET
             description = coalesce(%(description)s, description),
             extra = coalesce(%(extra)s::json, extra)
-        WHERE id = %(id)s AND (%(settings)s::jsonb <> '{}' OR description <> %(description)s
+        WHERE id = %(id)s AND (description <> %(description)s
             OR extra::text <> %(extra)s::json::text)""",
         id=domain_id,
-        settings=as_json(settings),
         description=description,
         extra=None if extra is None else as_json(extra),
     )
@@ -111,6 +102,19 @@ def outdate_extractions(tx: Transaction, domain_id: int) -> set[int]:
     query = """UPDATE epigraph.extractions SET is_outdated = true WHERE episode_id = ANY(ARRAY(
         SELECT id FROM epigraph.episodes WHERE domain_id = %(id)s)) RETURNING episode_id"""
     return set(tx.column(query, id=domain_id))
+
+
+def templates(tx: Transaction) -> dict[str, dict[str, Any]]:
+    return tx.mapping("SELECT prefix, settings FROM epigraph.domain_templates ORDER BY prefix")
+
+
+def store_template(tx: Transaction, prefix: str, settings: Mapping[str, Any]) -> None:
+    """Empty settings remove the template."""
+    tx.run("DELETE FROM epigraph.domain_templates WHERE prefix = %(prefix)s", prefix=prefix)
+    rows = [{"prefix": prefix, "settings": settings}] if settings else []
+    tx.insert(
+        "domain_templates", rows, "ON CONFLICT (prefix) DO UPDATE SET settings = excluded.settings"
+    )
 
 
 def insert_key(

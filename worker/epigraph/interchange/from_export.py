@@ -20,7 +20,7 @@ from epigraph.model.validation import Model, validate
 from epigraph.readers.archives import sections
 from epigraph.readers.json_values import Value
 from epigraph.readers.source import Source
-from epigraph.storage import domains
+from epigraph.storage import domains, versions
 from epigraph.storage.store import Store
 
 
@@ -55,6 +55,9 @@ def load_export(store: Store, domain: str | None, source: Source, loaded: Loaded
     decisions = list(valid(ExportedDecision, "decisions"))
     load_decisions(store, domain, decisions)
     loaded.accept(store, domain, _arrivals(source, loaded))
+    with store.transaction() as tx:
+        versions.release_held(tx, domains.require(tx, domain).id)
+    store.broker.wake("extract", "resolve")
     forgotten = loaded.forgotten(domain)
     drop_erased(store, domain, decisions, forgotten)
     links = [x for x in valid(NewLink, "links") if forgotten.isdisjoint((x.source, x.target))]
@@ -66,7 +69,7 @@ def _prepare(store: Store, domain: str, heading: _Heading) -> None:
     """A domain that has episodes or settings keeps its own: its graph rests on them."""
     with store.transaction() as tx:
         found = domains.lock(tx, domains.ensure(tx, domain).id)
-        is_unused = queries.adopt_settings(tx, found.id, heading.settings)
+        is_unused = queries.adopt_settings(tx, found, heading.settings)
     if is_unused:
         create_domain(
             store, domain, heading.description, exist_ok=True, extra=heading.extra or None

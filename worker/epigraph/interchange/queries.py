@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from epigraph.model.domain_settings import FORMER_DEFAULTS, DomainSettings
 from epigraph.storage.database import Transaction, as_json
+from epigraph.storage.domains import TEMPLATE_SETTINGS, Domain
+from epigraph.storage.extractions import EXPORTED_CHUNKS
 
 Item = dict[str, Any]
 
@@ -59,13 +61,14 @@ class DecisionRow(NamedTuple):
     b: list[Item]
 
 
-def adopt_settings(tx: Transaction, domain_id: int, settings: DomainSettings) -> bool:
+def adopt_settings(tx: Transaction, domain: Domain, settings: DomainSettings) -> bool:
     """False, with no change, if the domain has episodes or settings of its own."""
     adopted = tx.run(
-        """UPDATE epigraph.domains d SET settings = %(settings)s::jsonb
-        WHERE id = %(id)s AND settings <@ %(untouched)s::jsonb
+        f"""UPDATE epigraph.domains d SET settings = %(settings)s::jsonb
+        WHERE id = %(id)s AND (settings <@ %(untouched)s::jsonb OR settings = {TEMPLATE_SETTINGS})
             AND NOT EXISTS (SELECT FROM epigraph.episodes WHERE domain_id = d.id)""",
-        id=domain_id,
+        id=domain.id,
+        name=domain.name,
         settings=settings.model_dump_json(exclude_defaults=True),
         untouched=as_json(FORMER_DEFAULTS),
     )
@@ -75,18 +78,9 @@ def adopt_settings(tx: Transaction, domain_id: int, settings: DomainSettings) ->
 def episodes(tx: Transaction, domain_id: int) -> Iterator[EpisodeRow]:
     return tx.stream_rows(
         EpisodeRow,
-        """SELECT e.key, e.version, v.payload, v.occurred_at,
+        f"""SELECT e.key, e.version, v.payload, v.occurred_at,
             (SELECT state FROM epigraph.ledger WHERE episode_id = e.id),
-            (SELECT json_agg(json_build_object(
-                    'turns', c.turns, 'input_hash', c.input_hash, 'extraction', x.extraction,
-                    'dropped', x.dropped, 'extractor', x.extractor,
-                    'prompt_version', x.prompt_version,
-                    'saw', ARRAY(SELECT key FROM epigraph.episodes
-                                 WHERE id = ANY(x.saw) AND forgotten_at IS NULL ORDER BY id))
-                ORDER BY c.position)
-             FROM epigraph.chunks c LEFT JOIN epigraph.extractions x
-                ON x.episode_id = e.id AND x.input_hash = c.input_hash AND NOT x.is_outdated
-             WHERE c.version_id = v.id) AS chunks
+            ({EXPORTED_CHUNKS}) AS chunks
         FROM epigraph.episodes e
         JOIN epigraph.episode_versions v ON v.episode_id = e.id AND v.version = e.version
         WHERE e.domain_id = %(domain)s AND e.forgotten_at IS NULL ORDER BY e.id""",

@@ -5,26 +5,27 @@ from typing import Annotated
 from pydantic import Field
 
 from epigraph.curation.capacity import capacity
-from epigraph.domains import catalog as domains
+from epigraph.domains import catalog
 from epigraph.domains.catalog import DomainView
 from epigraph.errors import NotFound
 from epigraph.mcp_server.session import Domain, Result, Tools
 from epigraph.model.plain_data import as_data
+from epigraph.storage.domains import check_name
 
-DomainId = Annotated[str, Field(description="Letters, digits, spaces and _ . : @ + -")]
+DomainId = Annotated[str, Field(description="Up to 100 characters, with no slash.")]
 
 
-class Organising(Tools):
+class DomainTools(Tools):
     def list_domains(self) -> Result:
         """The domains, which are separate memories, and which of them is selected."""
-        listed = [_described(each) for each in domains.list_domains(self._store)]
-        return {"domains": listed, "currentDomain": self._session.domain}
+        found = catalog.list_domains(self._store, among=self._session.reach)
+        return {"domains": list(map(_described, found)), "currentDomain": self._session.domain}
 
     def select_domain(self, id: DomainId) -> Result:
         """Use this domain from now on, wherever a call names none."""
-        choose = domains.describe_domain if self._session.is_pinned else domains.select_domain
+        choose = catalog.describe_domain if self._session.is_pinned else catalog.select_domain
         try:
-            chosen = choose(self._store, id)
+            chosen = choose(self._store, self._domain(check_name(id)))
         except NotFound:
             raise NotFound(f"there is no domain {id!r}: see list_domains, or create it") from None
         self._session.domain = chosen.name
@@ -38,7 +39,11 @@ class Organising(Tools):
     ) -> Result:
         """Make a domain. It is not selected."""
         extra = {"name": name} if name else None
-        return _described(domains.create_domain(self._store, id, description, extra=extra))
+        return _described(
+            catalog.create_domain(
+                self._store, self._domain(check_name(id)), description, extra=extra
+            )
+        )
 
     def get_capacity(self, domain: Domain = None) -> Result:
         """A domain's memories, entities, facts, tokens and bytes, and how long it keeps them."""

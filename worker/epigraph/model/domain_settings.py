@@ -10,13 +10,13 @@ from epigraph.model.vocabulary_settings import VocabularySettings
 
 # What a domain or an export had before these settings existed, or had another default. A graph
 # rests on them, so only its owner changes them.
-FORMER_DEFAULTS: dict[str, Any] = {"matching": "rules"}
+FORMER_DEFAULTS: dict[str, Any] = {"matching": "rules", "context_episodes": 0}
 
 
 class DomainSettings(VocabularySettings):
     region: str = "US"
     chunk_tokens: int = Field(default=2000, ge=50, le=100_000)
-    context_episodes: int = Field(default=0, ge=0, le=20)
+    context_episodes: int = Field(default=2, ge=0, le=20)
     # Messages of these roles count as evidence, like a user's.
     trusted_roles: list[Literal["assistant", "system", "tool"]] = Field(default_factory=list)
     token_budget: int | None = Field(default=None, ge=0, le=10**18)
@@ -24,7 +24,7 @@ class DomainSettings(VocabularySettings):
     # How references are joined: by weighing evidence, or by fixed rules with vetoes.
     matching: Literal["weights", "rules"] = "weights"
     # Two records of one name mean more in a team than in a country.
-    expected_people: int = Field(default=10_000, ge=2, le=10**10)
+    expected_people: int = Field(default=2_000, ge=2, le=10**10)
     # How sure an automatic merge must be.
     merge_confidence: float = Field(default=0.95, gt=0.5, lt=1)
 

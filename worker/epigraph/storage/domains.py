@@ -1,8 +1,8 @@
 """Domains: separate memories, between which nothing resolves."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,7 +13,10 @@ from epigraph.storage.database import Transaction
 
 DEFAULT_DOMAIN = "general"
 
-_NAME = re.compile(r"\w(?:[\w.:@+ -]{0,98}[\w.])?")
+_MAX_NAME_LENGTH = 100
+# The settings that a new domain called `name` starts with.
+TEMPLATE_SETTINGS = """coalesce((SELECT settings FROM epigraph.domain_templates
+    WHERE starts_with(%(name)s, prefix) ORDER BY length(prefix) DESC LIMIT 1), '{}')"""
 LOCK_CLASS = 0x65706967
 
 
@@ -48,8 +51,13 @@ def _domains(tx: Transaction, condition: str, **parameters: object) -> list[Doma
 
 
 def check_name(name: str) -> str:
-    if not _NAME.fullmatch(name):
-        raise InvalidInput("use 1 to 100 letters, digits, spaces and _ . : @ + -", "domain")
+    """Any user id will do, so long as it can be one segment of a URL's path or a file's."""
+    is_segment = name.strip(".") and "/" not in name and "\\" not in name
+    if not (is_segment and len(name) <= _MAX_NAME_LENGTH and name.isprintable()):
+        reason = f"use 1 to {_MAX_NAME_LENGTH} printable characters, with no slash"
+        raise InvalidInput(reason, "domain")
+    if name != name.strip():
+        raise InvalidInput("use no space at the start or end of a name", "domain")
     return name
 
 
@@ -71,10 +79,15 @@ def find_or_empty(tx: Transaction, name: str) -> Domain:
 def ensure(tx: Transaction, name: str) -> Domain:
     if domain := find(tx, name):
         return domain
-    tx.run(
-        "INSERT INTO epigraph.domains (name) VALUES (%(name)s) ON CONFLICT DO NOTHING", name=name
-    )
+    create(tx, name)
     return require(tx, name)
+
+
+def create(tx: Transaction, name: str, created_at: datetime | None = None) -> bool:
+    """Makes it with the settings of its template. False if it exists."""
+    query = f"""INSERT INTO epigraph.domains (name, created_at, settings)
+        VALUES (%(name)s, coalesce(%(at)s, now()), {TEMPLATE_SETTINGS}) ON CONFLICT DO NOTHING"""
+    return bool(tx.run(query, name=check_name(name), at=created_at))
 
 
 def by_ids(tx: Transaction, ids: Collection[int]) -> dict[int, Domain]:

@@ -32,3 +32,19 @@ def latest_version(tx: Transaction, domain_id: int, key: str) -> EpisodeRow | No
         domain=domain_id,
         key=key,
     )
+
+
+class Standing(NamedTuple):
+    key: str
+    state: str
+    # Whether its latest version is the one that reads see.
+    is_live: bool
+
+
+def standing_of(tx: Transaction, domain_id: int, keys: set[str]) -> list[Standing]:
+    query = """SELECT e.key, (SELECT state FROM epigraph.ledger WHERE episode_id = e.id),
+            (SELECT is_live FROM epigraph.episode_versions
+             WHERE episode_id = e.id AND version = e.version)
+        FROM epigraph.episodes e
+        WHERE e.domain_id = %(domain)s AND e.key = ANY(%(keys)s::text[]) AND forgotten_at IS NULL"""
+    return tx.rows(Standing, query, domain=domain_id, keys=keys)

@@ -51,6 +51,13 @@ api_keys = table(
     required("created_at", Instant, default="now()"),
     optional("revoked_at", Instant),
     CheckConstraint("domains <> '{}'"),
-    CheckConstraint("access IN ('read', 'write')"),
+    CheckConstraint("access IN ('read', 'write', 'admin')"),
     UniqueConstraint("secret_hash"),
+)
+
+domain_templates = table(
+    "domain_templates",
+    required("prefix", Text),
+    required("settings", JSONB),
+    PrimaryKeyConstraint("prefix"),
 )

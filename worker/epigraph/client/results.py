@@ -1,0 +1,72 @@
+"""The types that the client's methods return."""
+
+from epigraph.curation.audit import AuditEntry
+from epigraph.curation.capacity import Capacity
+from epigraph.curation.forget import Forgotten, Restored
+from epigraph.curation.links import CrossReference, Link
+from epigraph.curation.traversal import Traversal
+from epigraph.curation.update import Updated
+from epigraph.domains.catalog import DeletedDomain, DomainView
+from epigraph.domains.keys import Key, NewKey
+from epigraph.domains.reprocess import Reembedding, Reextraction
+from epigraph.domains.templates import Template
+from epigraph.feed.changes import Change, Changes
+from epigraph.graph.verification import Rebuilt
+from epigraph.intake.imports import ImportView
+from epigraph.intake.progress import Progress
+from epigraph.intake.records import RecordReceipt
+from epigraph.pipeline.status import Status
+from epigraph.review.candidates import Candidates
+from epigraph.review.comparison import Comparison
+from epigraph.review.explain import Explanation
+from epigraph.review.history import MergeEvent
+from epigraph.review.sweep import SweepReport
+from epigraph.search.browse import EpisodeDetail, EpisodeView, Page
+from epigraph.search.context import Context
+from epigraph.search.facts import EntityFacts
+from epigraph.search.lists import EntityPage, FactPage
+from epigraph.search.profiles import Profile
+from epigraph.search.search import Results
+from epigraph.search.summaries import Summary
+from epigraph.storage.episodes import Receipt
+
+__all__ = [
+    "AuditEntry",
+    "Candidates",
+    "Capacity",
+    "Change",
+    "Changes",
+    "Comparison",
+    "Context",
+    "CrossReference",
+    "DeletedDomain",
+    "DomainView",
+    "EntityFacts",
+    "EntityPage",
+    "EpisodeDetail",
+    "EpisodeView",
+    "Explanation",
+    "FactPage",
+    "Forgotten",
+    "ImportView",
+    "Key",
+    "Link",
+    "MergeEvent",
+    "NewKey",
+    "Page",
+    "Profile",
+    "Progress",
+    "Rebuilt",
+    "Receipt",
+    "RecordReceipt",
+    "Reembedding",
+    "Reextraction",
+    "Restored",
+    "Results",
+    "Status",
+    "Summary",
+    "SweepReport",
+    "Template",
+    "Traversal",
+    "Updated",
+]

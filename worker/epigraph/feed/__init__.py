@@ -1,0 +1,1 @@
+"""The change feed: what began, changed, ended or went, in order. Triggers write it."""
