@@ -1,7 +1,7 @@
 """The entities and facts that a producer can supply with an episode."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -14,6 +14,7 @@ from pydantic import (
     model_validator,
 )
 
+from epigraph.errors import InvalidInput
 from epigraph.model.dates import date_literal, parse_period
 from epigraph.model.fields import Name, OptionalName, PeriodText, Shape, stripped
 from epigraph.model.vocabulary import (
@@ -89,7 +90,7 @@ def value_text(value: object) -> str | None:
 
 def attribute_facts(entity: SuppliedEntity) -> Iterator[SuppliedFact]:
     """A list or an object is one value, written as JSON."""
-    for name, given in entity.attributes.items() if isinstance(entity.attributes, dict) else ():
+    for name, given in _attributes(entity):
         is_nested = isinstance(given, list | dict) and given
         text = value_text(
             json.dumps(given, ensure_ascii=False, sort_keys=True) if is_nested else given
@@ -103,6 +104,22 @@ def attribute_facts(entity: SuppliedEntity) -> Iterator[SuppliedFact]:
                 value=text,
                 kind="state",
             )
+
+
+def check_attributes(entities: Sequence[SuppliedEntity], vocabulary: Vocabulary) -> None:
+    """Raises InvalidInput for a value that is not of its attribute's declared type."""
+    for index, entity in enumerate(entities if vocabulary.entity_types else ()):
+        for name, given in _attributes(entity):
+            declared = vocabulary.attribute(vocabulary.entity_type(entity.type), name)
+            try:
+                if declared and given is not None:
+                    declared.checked(given)
+            except ValueError as error:
+                raise InvalidInput(str(error), f"entities[{index}].attributes.{name}") from None
+
+
+def _attributes(entity: SuppliedEntity) -> Iterable[tuple[str, Any]]:
+    return entity.attributes.items() if isinstance(entity.attributes, dict) else ()
 
 
 def ends_before_it_starts(valid_at: str | None, invalid_at: str | None) -> bool:
