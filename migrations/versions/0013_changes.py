@@ -52,7 +52,7 @@ END $$;
 CREATE TRIGGER log_changed AFTER UPDATE ON epigraph.relationships
 FOR EACH ROW WHEN (OLD.* IS DISTINCT FROM NEW.*) EXECUTE FUNCTION epigraph.log_changed_fact();
 
--- A fact shows its entities' names.
+-- A fact shows its entities' names. A new entity's name is empty until its facts are written.
 CREATE FUNCTION epigraph.log_renamed() RETURNS trigger LANGUAGE plpgsql
 SET enable_seqscan = off AS $$ BEGIN
     INSERT INTO epigraph.changes (domain_id, type, target_id)
@@ -61,7 +61,8 @@ SET enable_seqscan = off AS $$ BEGIN
     RETURN NULL;
 END $$;
 CREATE TRIGGER log_renamed AFTER UPDATE OF name ON epigraph.entities
-FOR EACH ROW WHEN (OLD.name <> NEW.name) EXECUTE FUNCTION epigraph.log_renamed();
+FOR EACH ROW WHEN (OLD.name NOT IN ('', NEW.name) AND NEW.name IS NOT NULL)
+EXECUTE FUNCTION epigraph.log_renamed();
 
 CREATE FUNCTION epigraph.log_merge() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
     INSERT INTO epigraph.changes (domain_id, type, target_id) VALUES (NEW.domain_id,

@@ -80,7 +80,8 @@ def test_a_key_that_may_read_changes_nothing(deployment, own_api):
     own_api.headers = bearer(keys.create(deployment.store, access="read"))
     for method, path in routes_of(own_api, deployment.memory.domain):
         response = own_api.request(method, path)
-        assert (response.status_code == 403) == (method != "get"), path
+        is_for_administrators = path.startswith(("/v1/keys", "/v1/templates"))
+        assert (response.status_code == 403) == (method != "get" or is_for_administrators), path
 
 
 def test_a_key_for_one_domain_learns_nothing_of_another(deployment, own_api):

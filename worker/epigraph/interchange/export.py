@@ -11,6 +11,7 @@ from epigraph.interchange import queries
 from epigraph.interchange.queries import Item
 from epigraph.model.dates import format_instant
 from epigraph.model.plain_data import as_data
+from epigraph.search.facts import fact_views_by_id
 from epigraph.storage import domains, ledger
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
@@ -21,6 +22,12 @@ FORMAT = 1
 DEFAULTS = 2
 # What the export writes on an episode. A producer's fields of these names move under `stored`.
 OWN_FIELDS = ("id", "state", "version", "occurred_at", "stored")
+
+_FACT_FIELDS = (
+    *("id", "source", "relation", "target", "literal", "fact", "valid_at", "invalid_at"),
+    *("confidence", "kind", "value", "denied", "withdrawn", "source_type", "speaker", "episode"),
+    *("message", "quote", "times_said", "first_said_at", "last_said_at"),
+)
 
 # JSON leaves these as they are, and a terminal may obey them.
 _CONTROLS = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -64,8 +71,8 @@ def _sections(tx: Transaction, domain: Domain) -> Iterator[tuple[str, object]]:
     yield "extra", row.extra if row else {}
     yield "settings", domain.settings.model_dump(mode="json", exclude_defaults=True)
     yield "episodes", map(_episode, queries.episodes(tx, domain.id))
-    yield "entities", map(_with_sorted_episodes, queries.entities(tx, domain.id))
-    yield "facts", map(_with_sorted_episodes, queries.facts(tx, domain.id))
+    yield "entities", map(_entity, queries.entities(tx, domain.id))
+    yield "facts", _facts(tx, domain)
     yield "merge_candidates", map(as_data, queries.candidates(tx, domain.id))
     yield "decisions", (as_data(d) for d in queries.decisions(tx, domain.id) if d.a and d.b)
     yield "links", map(as_data, links_in(tx, domain))
@@ -95,5 +102,14 @@ def _episode(row: queries.EpisodeRow) -> Item:
     }
 
 
-def _with_sorted_episodes(row: queries.EntityRow | queries.FactRow) -> Item:
+def _entity(row: queries.EntityRow) -> Item:
     return {**row._asdict(), "episodes": sorted(row.episodes)}
+
+
+def _facts(tx: Transaction, domain: Domain) -> Iterator[Item]:
+    ids = [0]
+    while ids := queries.fact_ids(tx, domain.id, after=ids[-1]):
+        for view in fact_views_by_id(tx, ids):
+            yield {name: as_data(getattr(view, name)) for name in _FACT_FIELDS} | {
+                "episodes": sorted(view.episodes)
+            }

@@ -31,19 +31,6 @@ class EntityRow(NamedTuple):
     aliases: list[Item]
 
 
-class FactRow(NamedTuple):
-    id: str
-    source: str
-    relation: str
-    target: str | None
-    literal: str | None
-    fact: str
-    valid_at: str | None
-    invalid_at: str | None
-    confidence: float
-    episodes: list[str]
-
-
 class CandidateRow(NamedTuple):
     id: str
     a: str
@@ -103,16 +90,11 @@ def entities(tx: Transaction, domain_id: int) -> Iterator[EntityRow]:
     )
 
 
-def facts(tx: Transaction, domain_id: int) -> Iterator[FactRow]:
-    return tx.stream_rows(
-        FactRow,
-        f"""SELECT f.id::text, f.source_id::text AS source, f.relation, f.target_id::text AS target,
-            f.literal, f.wording AS fact, f.valid_at, f.invalid_at, f.confidence,
-            ARRAY(SELECT DISTINCT {_KEY_OF} FROM epigraph.episode_relationship_mentions m
-                  WHERE m.fact_id = f.id) AS episodes
-        FROM epigraph.relationships f WHERE f.domain_id = %(domain)s ORDER BY f.id""",
-        domain=domain_id,
-    )
+def fact_ids(tx: Transaction, domain_id: int, after: int) -> list[int]:
+    """The next page of them."""
+    query = """SELECT id FROM epigraph.relationships
+        WHERE domain_id = %(domain)s AND id > %(after)s ORDER BY id LIMIT 1000"""
+    return tx.column(query, domain=domain_id, after=after)
 
 
 def candidates(tx: Transaction, domain_id: int) -> Iterator[CandidateRow]:
