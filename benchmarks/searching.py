@@ -9,7 +9,7 @@ from itertools import accumulate
 from benchmarks.forgetting import episode
 from benchmarks.harness import scratch_store, timed_ingest, workers
 from benchmarks.model_server import serving
-from epigraph.search.retrieval.vectors import query_embedder
+from epigraph.search.embedding import query_embedder
 from epigraph.search.search import Filters, search
 from epigraph.storage.store import Store
 from tests.support.workload import word

@@ -3,7 +3,8 @@
 import pytest
 
 from epigraph.curation.forget import forget
-from epigraph.search.retrieval import probe, words
+from epigraph.search import request, scans
+from epigraph.search.rules import terms
 from epigraph.search.search import Filters, search
 from epigraph.storage import vectors
 from tests.search.samples import ids, note
@@ -84,9 +85,9 @@ def test_filters_and_deletes_starve_no_index(memory, synonyms, monkeypatch):
 
     assert threads("hound", thread="far") == ["far"] * 10
     # As in a domain so large that every shortcut is taken.
-    monkeypatch.setattr(probe, "FEW_ROWS", 5)
-    monkeypatch.setattr(words, "_EXPECTED_ROWS", 20)
-    monkeypatch.setattr(words, "_MAX_ROWS", 50)
+    monkeypatch.setattr(request, "FEW_ROWS", 5)
+    monkeypatch.setattr(terms, "EXPECTED_ROWS", 20)
+    monkeypatch.setattr(scans, "MAX_SCORED", 50)
     assert threads("hound", thread="far") == ["far"] * 10
     assert threads('"dog"', thread="far") == ["far"] * 10
     assert ids(memory, '"dog" n299')[0] == "near-299"
@@ -113,6 +114,6 @@ def test_a_wide_filter_finds_by_meaning_what_a_narrow_one_does(memory, synonyms,
         return [hit.episodes for hit in found.results]
 
     narrow = sources()
-    monkeypatch.setattr(probe, "FEW_ROWS", 0)
+    monkeypatch.setattr(request, "FEW_ROWS", 0)
     assert sources() == narrow
     assert {key for keys in narrow for key in keys} == {"a"}

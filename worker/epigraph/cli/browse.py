@@ -1,5 +1,6 @@
 """Commands that read episodes, threads and entities."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +10,7 @@ from epigraph.cli import filter_options as options
 from epigraph.cli.common import (
     DomainOption,
     JsonOption,
+    counted,
     domain_name,
     emit,
     one_line,
@@ -21,6 +23,7 @@ from epigraph.cli.common import (
 if TYPE_CHECKING:
     from epigraph.search.browse import EpisodeView
     from epigraph.search.facts import FactView
+    from epigraph.search.profiles import Profile
 
 _SOURCES_SHOWN = 3
 
@@ -115,6 +118,9 @@ def show(
         say()
         table(("ENTITY", "TYPE", "ID"), ((e.name, e.type, e.id) for e in episode.entities))
     _print_facts(episode.facts)
+    if episode.dropped:
+        say("\nDropped:")
+        say("\n".join(f"  {one_line(f'{each.text}: {each.reason}')}" for each in episode.dropped))
 
 
 def thread(
@@ -169,11 +175,27 @@ def entity(
         for alias in found.aliases:
             say(f"{alias.type}: {one_line(alias.value)}{' (shared)' if alias.shared else ''}")
         say(f"mentioned in: {few(found.episodes)}")
-        _print_facts(found.timeline)
-        if found.neighbours:
-            say()
-            rows = ((n.name, n.type, n.id, n.depth) for n in found.neighbours)
-            table(("NEIGHBOUR", "TYPE", "ID", "DEPTH"), rows)
+        _print_facts([fact for fact in found.timeline if fact.kind != "tie"])
+        _print_neighbours(found)
+
+
+def _print_neighbours(profile: "Profile") -> None:
+    ties = defaultdict(list)
+    for fact in profile.edges:
+        if fact.kind == "tie" and profile.id in (fact.source, fact.target):
+            arrow, other = ("->", fact.target) if fact.source == profile.id else ("<-", fact.source)
+            dates = (f"{at:%Y-%m-%d}" for at in (fact.first_said_at, fact.last_said_at) if at)
+            when = f"{counted(fact.times_said, 'time')}, {' to '.join(dict.fromkeys(dates))}"
+            ties[other].append(f"{arrow} {fact.relation} {when}")
+    if profile.neighbours:
+        say()
+        table(
+            ("NEIGHBOUR", "TYPE", "ID", "DEPTH", "TIES" if ties else ""),
+            (
+                (n.name, n.type, n.id, n.depth, "; ".join(ties.get(n.id, ())))
+                for n in profile.neighbours
+            ),
+        )
 
 
 def _when(episode: "EpisodeView") -> str:
@@ -186,11 +208,13 @@ def _print_facts(facts: Sequence["FactView"]) -> None:
     say()
     rows = (
         (
-            f"{fact.source_name} {fact.relation} {fact.target_name or fact.literal}",
+            f"{fact.source_name} {fact.relation} {fact.target_name or fact.literal}"
+            + (f": {fact.value}" if fact.value else ""),
             fact.valid_at,
-            fact.invalid_at,
+            "withdrawn" if fact.withdrawn else fact.invalid_at,
+            fact.speaker,
             few(fact.episodes),
         )
         for fact in facts
     )
-    table(("FACT", "FROM", "UNTIL", "SOURCES"), rows)
+    table(("FACT", "FROM", "UNTIL", "SAID BY", "SOURCES"), rows)

@@ -1,6 +1,7 @@
 """Commands that search a domain, and that sum up what it holds."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
@@ -65,14 +66,15 @@ def search(
 ) -> None:
     """Find episodes, facts and entities. It goes by words, meaning and the graph."""
     text = _query_text(ctx, query)
-    from epigraph.search import search as searching
+    from epigraph.search.search import Filters
+    from epigraph.search.search import search as find_hits
 
-    filters = searching.Filters(
+    filters = Filters(
         since, until, thread, channel, options.split_tags(tags), path, type, as_of, history
     )
     with open_store() as store:
         name = domain_name(store, domain)
-        found = searching.search(store, name, text, kind=kind, limit=limit, filters=filters)
+        found = find_hits(store, name, text, kind=kind, limit=limit, filters=filters)
     for note in found.notes:
         warn(note)
     if as_json:
@@ -84,16 +86,22 @@ def search(
 
 
 def _lines(hit: "Hit") -> list[str]:
-    from epigraph.search.rules.abridgement import dated_fact
+    from epigraph.search.rules.wording import FactText, attribution
 
     if hit.kind == "episode":
         about = [f"{hit.occurred_at:%Y-%m-%d}", hit.thread and f"thread {hit.thread}", hit.title]
         head, body = f"{hit.id} ({', '.join(filter(None, about))})", [hit.text]
     else:
         head = f"{hit.text} ({hit.type}, id {hit.id})"
+        source = f"from {browse.few(hit.episodes)}"
         if hit.kind == "fact":
-            head = dated_fact(hit.text, hit.subject or "", hit.valid_at, hit.invalid_at)
-        body = [*([f"“{hit.quote.line}”"] if hit.quote else []), f"from {browse.few(hit.episodes)}"]
+            dates = (hit.valid_at, hit.invalid_at, hit.withdrawn, hit.holds_until)
+            text = FactText(hit.text, hit.subject or "", hit.fact_kind or "", hit.value, *dates)
+            head = text.dated(datetime.now(UTC))
+            if hit.said_at and hit.source_type:
+                said_by = attribution(hit.speaker, hit.said_at, hit.source_type)
+                source += f" ({hit.source_type.replace('_', '-')}) {said_by}"
+        body = [*([f"“{hit.quote.line}”"] if hit.quote else []), source]
     return [f"{hit.score:.2f}  {hit.kind:7}  {one_line(head)}"] + [
         f"      {one_line(line)}" for line in body
     ]

@@ -12,6 +12,7 @@ from epigraph.search.filters import Filters
 from epigraph.search.summaries import summarize
 
 _MAX_SOURCES = 10
+_DETAILS = ("value", "denied", "withdrawn", "speaker", "source_type", "message", "quote")
 
 Entity = Annotated[str, Field(description="A name, an email, a phone number or an entity's id.")]
 Tokens = Annotated[int, Field(ge=1, le=100_000)]
@@ -80,4 +81,7 @@ def brief_fact(fact: FactView) -> Result:
         "invalid_at": fact.invalid_at,
         "confidence": fact.confidence,
         "episodes": fact.episodes[:_MAX_SOURCES],
+        "kind": fact.kind,
+        # Only those that it has, to spare an agent's context.
+        **{name: value for name in _DETAILS if (value := getattr(fact, name))},
     }

@@ -115,7 +115,7 @@ class Recalling(Tools):
             depth=maxDepth,
             types=relationshipTypes or (),
             min_strength=minStrength,
-            within=None if followDomainPointers else (),
+            within=self._session.reach if followDomainPointers else (),
             limit=maxNodes,
         )
         memories, links = as_data(found.episodes), as_data(found.links)
@@ -141,7 +141,13 @@ class Recalling(Tools):
             start, types = startNodeId or self._latest(name), relationshipTypes or ()
             picture = _picture(
                 traverse(
-                    self._store, name, start, depth=maxDepth, types=types, min_strength=minStrength
+                    self._store,
+                    name,
+                    start,
+                    depth=maxDepth,
+                    types=types,
+                    min_strength=minStrength,
+                    within=self._session.reach,
                 )
             )
         return picture.replace("flowchart LR", f"flowchart {direction}", 1)
@@ -164,7 +170,13 @@ class Recalling(Tools):
         self, domain: str, start: str, types: list[str], min_strength: float
     ) -> Iterator[tuple[str, str]]:
         linked = traverse(
-            self._store, domain, start, types=types, min_strength=min_strength, limit=201
+            self._store,
+            domain,
+            start,
+            types=types,
+            min_strength=min_strength,
+            within=self._session.reach,
+            limit=201,
         ).episodes
         yield from ((each.domain, each.id) for each in linked[1:])
         if types or min_strength:

@@ -12,27 +12,19 @@ from epigraph.model.dates import TICK
 from epigraph.model.episode import Episode
 from epigraph.model.records import record_hash
 from epigraph.model.text import clean
-from epigraph.search.facts import FACT_SELECT, FactView, fact_views
-from epigraph.search.filters import IS_VISIBLE, NO_FILTERS, Filters, Scope, check_range
-from epigraph.search.retrieval.hits import MAX_SOURCES, SUPPLIED_TEXT
-from epigraph.storage import domains, ledger
-from epigraph.storage.database import AnyRow, Transaction
+from epigraph.search.facts import FactView, fact_views_by_id
+from epigraph.search.filters import NO_FILTERS, Criteria, Filters, check_range
+from epigraph.search.queries import browsing
+from epigraph.search.queries.browsing import PREVIEW_LENGTH, EpisodeRow
+from epigraph.search.queries.graph import MAX_SOURCES
+from epigraph.storage import domains, dropped, ledger
 from epigraph.storage.store import Store
 
 MAX_PAGE = 1000
-PREVIEW_LENGTH = 1000
 
 _FIRST_INSTANT = datetime.min.replace(tzinfo=UTC)
 # Its direction, and the time and number of the last episode that was listed.
 _CURSOR = re.compile(r"([no])([0-9a-f]{1,15})-([0-9a-f]{1,15})")
-_SELECT = f"""SELECT v.episode_id, v.version, v.occurred_at, v.title, v.thread, v.channel, v.path,
-    v.tags, (SELECT key FROM epigraph.episodes WHERE id = v.episode_id),
-    (SELECT state FROM epigraph.ledger WHERE episode_id = v.episode_id),
-    CASE WHEN %(whole)s THEN v.payload END AS payload,
-    coalesce((SELECT string_agg(left(text, {PREVIEW_LENGTH + 1}), E'\\n' ORDER BY position)
-              FROM epigraph.chunks WHERE version_id = v.id AND position < 2),
-             {SUPPLIED_TEXT}) AS preview
-    FROM epigraph.episode_versions v"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +63,16 @@ class Version:
 
 
 @dataclass(frozen=True, slots=True)
+class DroppedItem:
+    # names, facts, identifiers or dates.
+    kind: str
+    text: str
+    # A code, and a sentence.
+    cause: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
 class EpisodeDetail(EpisodeView):
     # Why it failed, or is waiting.
     error: str | None
@@ -80,6 +82,8 @@ class EpisodeDetail(EpisodeView):
     versions: list[Version]
     entities: list[EntityView]
     facts: list[FactView]
+    # What the extractor gave that its text does not bear out.
+    dropped: list[DroppedItem]
 
 
 def list_episodes(
@@ -98,8 +102,10 @@ def list_episodes(
     if cursor:
         oldest_first, after = _read_cursor(cursor)
     with store.transaction(snapshot=True) as tx:
-        scope = Scope(domains.find_or_empty(tx, domain), filters)
-        rows = _rows(tx, scope, limit + 1, oldest_first, after, whole)
+        criteria = Criteria(domains.find_or_empty(tx, domain), filters)
+        rows = browsing.page(
+            tx, criteria, limit + 1, oldest_first=oldest_first, whole=whole, after=after
+        )
     next_cursor = _cursor(rows[limit - 1], oldest_first) if len(rows) > limit else None
     return Page([EpisodeView(**_fields(row)) for row in rows[:limit]], next_cursor)
 
@@ -107,8 +113,10 @@ def list_episodes(
 def read_thread(store: Store, domain: str, thread: str) -> list[EpisodeView]:
     """All of its episodes, whole, oldest first."""
     with store.transaction(snapshot=True) as tx:
-        scope = Scope(domains.find_or_empty(tx, domain), Filters(thread=thread))
-        rows = _rows(tx, scope, None, True, None, True) if scope.of_source else []
+        criteria = Criteria(domains.find_or_empty(tx, domain), Filters(thread=thread))
+        rows = []
+        if criteria.shape.filters_sources:
+            rows = browsing.page(tx, criteria, None, oldest_first=True, whole=True)
     if not rows:
         raise NotFound(f"there is no thread {clean(thread)!r} in the domain {domain!r}")
     return [EpisodeView(**_fields(row)) for row in rows]
@@ -116,68 +124,22 @@ def read_thread(store: Store, domain: str, thread: str) -> list[EpisodeView]:
 
 def show_episode(store: Store, domain: str, episode_id: str) -> EpisodeDetail:
     with store.transaction(snapshot=True) as tx:
-        row = tx.first(
-            f"""{_SELECT} WHERE v.episode_id = (
-                SELECT id FROM epigraph.episodes WHERE domain_id = %(domain)s AND key = %(key)s
-            ) AND {IS_VISIBLE}""",
-            domain=domains.find_or_empty(tx, domain).id,
-            key=clean(episode_id),
-            whole=True,
-        )
+        row = browsing.episode(tx, domains.find_or_empty(tx, domain).id, clean(episode_id))
         if row is None:
             raise NotFound(f"there is no episode {clean(episode_id)!r} in the domain {domain!r}")
-        own = {"id": row.episode_id}
-        versions = tx.all(
-            """SELECT version, accepted_at, published_at, is_live, payload
-            FROM epigraph.episode_versions WHERE episode_id = %(id)s ORDER BY version""",
-            **own,
-        )
-        mentioned = tx.column(
-            """SELECT entity_id FROM epigraph.episode_entity_mentions
-            WHERE episode_id = %(id)s AND state = 'live'""",
-            **own,
-        )
-        stated = tx.all(
-            f"""{FACT_SELECT} WHERE f.id = ANY(ARRAY(SELECT fact_id
-            FROM epigraph.episode_relationship_mentions WHERE episode_id = %(id)s))
-            ORDER BY f.id""",
-            **own,
-        )
+        mentioned = browsing.entities_mentioned(tx, row.episode_id)
         return EpisodeDetail(
             **_fields(row),
-            error=tx.value("SELECT error FROM epigraph.ledger WHERE episode_id = %(id)s", **own),
-            hash=record_hash(row.payload),
-            versions=[Version(*version) for version in versions],
-            entities=list(entity_views(tx, set(mentioned) - {None}).values()),
-            facts=fact_views(tx, stated, MAX_SOURCES),
+            error=row.error,
+            hash=record_hash(row.payload or {}),
+            versions=[Version(*version) for version in browsing.versions(tx, row.episode_id)],
+            entities=list(entity_views(tx, mentioned).values()),
+            facts=fact_views_by_id(tx, browsing.facts_stated(tx, row.episode_id), MAX_SOURCES),
+            dropped=[DroppedItem(*each) for each in dropped.of_episode(tx, row.episode_id)],
         )
 
 
-def _rows(
-    tx: Transaction,
-    scope: Scope,
-    limit: int | None,
-    oldest_first: bool,
-    after: tuple[datetime, int] | None,
-    whole: bool,
-) -> list[AnyRow]:
-    order, side = ("ASC", ">") if oldest_first else ("DESC", "<")
-    conditions = [scope.among_versions, scope.of_episode]
-    if after:
-        conditions.append(f"(v.occurred_at, v.episode_id) {side} (%(at)s, %(number)s)")
-    rows = tx.all(
-        f"""{_SELECT} WHERE {" AND ".join(conditions)}
-        ORDER BY v.occurred_at {order}, v.episode_id {order} LIMIT %(limit)s""",
-        **scope.parameters,
-        at=after and after[0],
-        number=after and after[1],
-        limit=limit,
-        whole=whole,
-    )
-    return list(rows)
-
-
-def _fields(row: AnyRow) -> dict[str, Any]:
+def _fields(row: EpisodeRow) -> dict[str, Any]:
     text = row.preview
     if row.payload is not None:
         parts = parts_of(Episode.model_validate(row.payload), row.occurred_at)
@@ -194,7 +156,7 @@ def _fields(row: AnyRow) -> dict[str, Any]:
     }
 
 
-def _cursor(row: AnyRow, oldest_first: bool) -> str:
+def _cursor(row: EpisodeRow, oldest_first: bool) -> str:
     ticks = (row.occurred_at - _FIRST_INSTANT) // TICK
     return f"{'o' if oldest_first else 'n'}{ticks:x}-{row.episode_id:x}"
 

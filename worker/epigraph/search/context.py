@@ -1,20 +1,29 @@
 """The best facts and quotes for a question, within a token budget, ready for a prompt."""
 
-from dataclasses import dataclass, replace
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
 
-from epigraph.model.dates import format_day
 from epigraph.model.text import estimate_tokens
 from epigraph.search.filters import NO_FILTERS, Filters, check_range
-from epigraph.search.rules.abridgement import Line, clip, dated_fact, leading, sources
-from epigraph.search.search import Hit, search
+from epigraph.search.queries import graph
+from epigraph.search.queries.candidates import Corpus
+from epigraph.search.request import prepare
+from epigraph.search.retrieval import FoundFact, Retrieval
+from epigraph.search.rules.packing import FactLine, pack
+from epigraph.search.rules.passages import Passage
+from epigraph.search.rules.wording import attribution
+from epigraph.search.rules.words import sentences
+from epigraph.storage.database import Transaction
 from epigraph.storage.store import Store
 
 MAX_TOKENS = 1_000_000
 
-_HEADINGS = ("Facts:", "Quotes:")
-_HEADING_TOKENS = 5
-_TOKENS_A_HIT = 15
+_TOKENS_A_LINE = 15
 _SOURCES_A_FACT = 3
+_MAX_INSTRUCTIONS = 10
+_CLAUSE = re.compile(r"[;,] |\b(?:and|but)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,38 +43,46 @@ def context_for(
     max_tokens: int = 1000,
     filters: Filters = NO_FILTERS,
 ) -> Context:
-    """Facts come best first, and quotes in time order. No model writes any of it."""
+    """Facts come best first, and quotes in time order. No model writes any of it.
+
+    The question is a user's raw text, so a quotation mark or a minus in it is no operator.
+    """
     check_range(max_tokens, "max_tokens", 1, MAX_TOKENS)
-    limit = min(max(max_tokens // _TOKENS_A_HIT, 10), 300)
-    found = search(store, domain, question, kind=("fact", "episode"), limit=limit, filters=filters)
-    # An episode with no text would only repeat its facts, ended ones too.
-    hits = [hit for hit in found.results if hit.kind == "fact" or hit.quote]
-    by_text = {(line.day, line.text): line for line in map(_line, reversed(hits))}
-    lines = list(dict.fromkeys(by_text[line.day, line.text] for line in map(_line, hits)))
-    room = max_tokens - _HEADING_TOKENS
-    # The best hit is worth more cut short than a worse one whole.
-    if lines and lines[0].tokens > room:
-        first = replace(lines[0], text=clip(lines[0].text, max(room - 6, 0)))
-        lines = [first] if first.text else []
-    kept = leading(lines, room)
-    sections = (
-        [line for line in kept if not line.day],
-        sorted((line for line in kept if line.day), key=lambda line: line.day),
+    corpora: list[Corpus] = ["fact", "chunk", "labels"]
+    request, notes = prepare(store, domain, question, filters, corpora, operators=False)
+    if request is None:
+        return Context("", 0, [], notes)
+    limit, moment = min(max(max_tokens // _TOKENS_A_LINE, 10), 300), request.criteria.moment
+    with store.transaction(snapshot=True) as tx:
+        found = Retrieval(tx, request, limit, by_episode=False, instructions=_MAX_INSTRUCTIONS)
+        overturned = _overturned(tx, found, moment)
+    lines = [_line(found, fact, moment) for fact in found.facts if fact.sources]
+    instructions = [line for line in lines if line.kind == "instruction"]
+    facts = [line for line in lines if line.score]
+    text, episodes = pack(
+        instructions, facts, found.passages, overturned, request.finder, max_tokens
     )
-    text = "\n\n".join(
-        "\n".join([heading, *map(str, section)])
-        for heading, section in zip(_HEADINGS, sections, strict=True)
-        if section
-    )
-    notes = found.notes
-    if hits and not kept:
+    # With room for anything, an empty text means that nothing was worth quoting.
+    if not text and pack([], facts[:1], found.passages, {}, request.finder, MAX_TOKENS).text:
         notes = [*notes, "Nothing that was found fits so few tokens."]
-    return Context(text, estimate_tokens(text), sources(kept), notes)
+    return Context(text, estimate_tokens(text), episodes, notes)
 
 
-def _line(hit: Hit) -> Line:
-    if hit.kind == "fact" or hit.quote is None:
-        text = dated_fact(hit.text, hit.subject or "", hit.valid_at, hit.invalid_at)
-        return Line(f"- {text}", tuple(hit.episodes[:_SOURCES_A_FACT]))
-    text = f"({hit.title}) {hit.text}" if hit.title else hit.text
-    return Line(text, (hit.id,), format_day(hit.quote.at))
+def _line(found: Retrieval, fact: FoundFact, moment: datetime) -> FactLine:
+    latest = fact.sources[0]
+    said_by = attribution(latest.speaker, latest.said_at, latest.source_type)
+    keys = list(dict.fromkeys(each.key for each in fact.sources))[:_SOURCES_A_FACT]
+    stating = found.stating(latest.version_id, latest.statement(fact.row))
+    text = f"{fact.row.text.dated(moment)} {said_by}"
+    return FactLine(text, keys, fact.score, fact.row.kind, stating)
+
+
+def _overturned(tx: Transaction, found: Retrieval, moment: datetime) -> dict[Passage, list[str]]:
+    """A note for each fact that a passage states, and that holds no more."""
+    notes = defaultdict(list)
+    for each in graph.overturned(tx, found.episode_ids, moment):
+        if passage := found.stating(each.version_id, each.statement):
+            # A short message needs no word on which of its statements is meant.
+            is_whole = len(sentences(passage.text)) == 1 and not _CLAUSE.search(passage.text)
+            notes[passage].append(each.text.overturned(is_whole))
+    return {passage: list(dict.fromkeys(own)) for passage, own in notes.items()}

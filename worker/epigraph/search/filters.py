@@ -1,4 +1,4 @@
-"""Which episodes and facts a read may see, and the SQL that says so."""
+"""Which episodes and facts a read may see."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,25 +8,10 @@ from typing import Any
 from epigraph.errors import InvalidInput
 from epigraph.model.dates import TICK, Period, parse_period
 from epigraph.model.text import clean
+from epigraph.search.queries.conditions import Shape
 from epigraph.storage.domains import Domain
 
 Time = str | date
-
-# Of a version `v`: the live one, or while its episode has none, the latest.
-IS_VISIBLE = """(SELECT e.forgotten_at IS NULL AND (v.is_live OR v.version = e.version AND (
-    SELECT true FROM epigraph.episode_versions WHERE episode_id = e.id AND is_live) IS NULL)
-    FROM epigraph.episodes e WHERE e.id = v.episode_id)"""
-
-_HAS_TYPE = """((SELECT true FROM epigraph.episode_entity_mentions m
-    WHERE m.episode_id = v.episode_id AND m.state = 'live'
-    AND (SELECT lower(type) FROM epigraph.entities WHERE id = m.entity_id) = lower(%(type)s) LIMIT 1
-) OR (SELECT true FROM epigraph.episode_relationship_mentions a
-    WHERE a.episode_id = v.episode_id AND a.state = 'live'
-    AND (SELECT relation FROM epigraph.relationships WHERE id = a.fact_id) = upper(%(type)s) LIMIT 1
-))"""
-# Says nothing new, but lets the index of labels find a tag or a path.
-_HAS_LABELS = """v.words @@ (%(mark)s::tsquery
-    && plainto_tsquery('epigraph.words', epigraph.spaced(%(labels)s)))"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,8 +40,8 @@ class Filters:
 NO_FILTERS = Filters()
 
 
-class Scope:
-    """Checked filters, as conditions that share `parameters`."""
+class Criteria:
+    """Filters that were checked, as the parameters of the conditions in `queries.conditions`."""
 
     def __init__(self, domain: Domain, filters: Filters) -> None:
         since = _period(filters.since, "since")
@@ -68,59 +53,30 @@ class Scope:
         tags = [tag for each in written_tags if (tag := _text(each))]
         path = (_text(filters.path) or "").rstrip("/") or None
         self.domain = domain
-        self.parameters: dict[str, Any] = {
-            "domain": domain.id,
-            "mark": f"'@{domain.id}'",
-            "since": since.start if since else None,
-            "until": until.end if until else None,
+        self.since = since.start if since else None
+        self.until = until.end if until else None
+        # The time that is asked about.
+        self.moment = as_of.end - TICK if as_of else datetime.now(UTC)
+        values = {
+            "since": self.since,
+            "until": self.until,
             "thread": _text(filters.thread),
             "channel": _text(filters.channel),
             "tags": tags or None,
-            "path": path,
+            "path": path and f"{path}/",
             "labels": " ".join([*tags, path or ""])[:2000].strip() or None,
             "type": _text(filters.type),
-            "as_of": as_of.end - TICK if as_of else None,
-            "moment": as_of.end - TICK if as_of else datetime.now(UTC),
+            "as_of": self.moment if as_of else None,
         }
-        self._history = filters.history
-
-    def _given(self, **conditions: str) -> list[str]:
-        return [sql for name, sql in conditions.items() if self.parameters[name] is not None]
-
-    @property
-    def of_source(self) -> list[str]:
-        """On a version `v` that a fact or an entity comes from."""
-        return self._given(
-            since="v.occurred_at >= %(since)s",
-            until="v.occurred_at < %(until)s",
-            thread="v.thread = %(thread)s",
-            channel="v.channel = %(channel)s",
-            tags="v.tags @> %(tags)s::text[]",
-            path="starts_with(v.path || '/', %(path)s || '/')",
-        )
-
-    @property
-    def of_time_or_source(self) -> list[str]:
-        """What an episode's own version `v` must meet, and an index can help with."""
-        return [*self.of_source, *self._given(as_of="v.occurred_at <= %(as_of)s")]
-
-    @property
-    def of_episode(self) -> str:
-        """On a version `v` that is in hand."""
-        return " AND ".join([*self.of_time_or_source, *self._given(type=_HAS_TYPE), IS_VISIBLE])
-
-    @property
-    def among_versions(self) -> str:
-        """With any of those, finds the versions `v` through an index."""
-        return " AND ".join(["v.domain_id = %(domain)s", *self._given(labels=_HAS_LABELS)])
-
-    @property
-    def holds(self) -> str:
-        """On a fact `t`: it is of the time asked about."""
-        has_begun = "coalesce(t.holds_from <= %(moment)s, true)"
-        if self._history:
-            return has_begun if self.parameters["as_of"] else "true"
-        return f"{has_begun} AND coalesce(t.holds_until > %(moment)s, true)"
+        given = {name: value for name, value in values.items() if value is not None}
+        self.shape = Shape(frozenset(given), filters.history)
+        # Every row's words include its domain's mark, so that one index scan finds both.
+        self.mark = f"'@{domain.id}'"
+        self.parameters: dict[str, Any] = given | {
+            "domain": domain.id,
+            "mark": self.mark,
+            "moment": self.moment,
+        }
 
 
 def _period(value: Time | None, field: str) -> Period | None:

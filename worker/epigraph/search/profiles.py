@@ -2,19 +2,22 @@
 
 import re
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from epigraph.identity.lookup import Alias, EntityView, entity_views, require_entity
-from epigraph.search.facts import FACT_SELECT, FactView, fact_views
-from epigraph.search.filters import Filters, Scope, Time, check_range
-from epigraph.search.retrieval.hits import MAX_SOURCES
+from epigraph.search.facts import FactView, fact_views_by_id
+from epigraph.search.filters import Criteria, Filters, Time, check_range
+from epigraph.search.queries.browsing import latest_facts
+from epigraph.search.queries.graph import MAX_SOURCES, source_keys
 from epigraph.storage import domains
-from epigraph.storage.database import AnyRow, Transaction
+from epigraph.storage.database import Transaction
 from epigraph.storage.store import Store
 
 MAX_DEPTH = 10
 MAX_FACTS = 10_000
 
 _LABEL_LENGTH = 60
+_NO_START = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,68 +72,48 @@ def entity_profile(
     check_range(limit, "limit", 1, MAX_FACTS)
     with store.transaction(snapshot=True) as tx:
         domain_row = domains.find_or_empty(tx, domain)
-        scope = Scope(domain_row, Filters(as_of=as_of, history=history))
+        criteria = Criteria(domain_row, Filters(as_of=as_of, history=history))
         entity_id = require_entity(tx, domain_row, name_or_id)
-        ever = Scope(domain_row, Filters(as_of=as_of, history=True))
+        ever = Criteria(domain_row, Filters(as_of=as_of, history=True))
         timeline = latest_facts(tx, ever, {entity_id}, limit + 1)
-        depths, edges, is_cut = _walk(tx, scope, entity_id, depth, limit)
+        depths, edges, is_cut = _walk(tx, criteria, entity_id, depth, limit)
         views = entity_views(tx, depths)
         own = views.pop(entity_id)
         neighbours = [
             Neighbour(v.id, v.name, v.type, v.aliases, depths[n]) for n, v in views.items()
         ]
-        episodes = tx.column(
-            f"""SELECT (SELECT key FROM epigraph.episodes WHERE id = episode_id) FROM (
-                SELECT DISTINCT version_id, episode_id FROM epigraph.episode_entity_mentions
-                WHERE entity_id = %(id)s AND state = 'live'
-                ORDER BY version_id DESC LIMIT {MAX_SOURCES}) m ORDER BY version_id DESC""",
-            id=entity_id,
-        )
+        episodes = source_keys(tx, [], [entity_id])["entity", entity_id]
+        latest = sorted(timeline[:limit], key=lambda row: row.holds_from or _NO_START, reverse=True)
         return Profile(
             own.id,
             own.name,
             own.type,
             own.aliases,
             episodes,
-            timeline=fact_views(tx, timeline[:limit][::-1], MAX_SOURCES),
+            timeline=fact_views_by_id(tx, [row.id for row in reversed(latest)], MAX_SOURCES),
             neighbours=sorted(neighbours, key=lambda each: (each.depth, each.name)),
-            edges=fact_views(tx, edges, MAX_SOURCES),
+            edges=fact_views_by_id(tx, edges, MAX_SOURCES),
             truncated=is_cut or len(timeline) > limit,
         )
 
 
-def latest_facts(tx: Transaction, scope: Scope, entity_ids: set[int], limit: int) -> list[AnyRow]:
-    """Rows of FACT_SELECT that have one of these at either end, latest first."""
-    order = "holds_from DESC NULLS LAST, relation, wording, id"
-    rows = tx.all(
-        f"""{FACT_SELECT} WHERE f.id = ANY(ARRAY(
-            SELECT id FROM epigraph.relationships t WHERE {scope.holds}
-            AND (source_id = ANY(%(ids)s::bigint[]) OR target_id = ANY(%(ids)s::bigint[]))
-            ORDER BY {order} LIMIT %(limit)s)) ORDER BY {order}""",
-        **scope.parameters,
-        ids=entity_ids,
-        limit=limit,
-    )
-    return list(rows)
-
-
 def _walk(
-    tx: Transaction, scope: Scope, start: int, depth: int, limit: int
-) -> tuple[dict[int, int], list[AnyRow], bool]:
+    tx: Transaction, criteria: Criteria, start: int, depth: int, limit: int
+) -> tuple[dict[int, int], list[int], bool]:
     """Each entity's depth, the facts that were followed, and whether the limit cut it short."""
     depths, frontier = {start: 0}, {start}
-    edges: dict[int, AnyRow] = {}
+    edges: dict[int, None] = {}
     for step in range(1, depth + 1):
-        rows = latest_facts(tx, scope, frontier, limit + 1) if frontier else []
+        rows = latest_facts(tx, criteria, frontier, limit + 1) if frontier else []
         frontier = set()
         for row in rows:
             if row.id not in edges and len(edges) == limit:
-                return depths, list(edges.values()), True
-            edges[row.id] = row
-            reached = {row.source_id, row.target_id} - {None} - depths.keys()
+                return depths, list(edges), True
+            edges[row.id] = None
+            reached = {row.source_id, row.target_id or row.source_id} - depths.keys()
             depths.update(dict.fromkeys(reached, step))
             frontier |= reached
-    return depths, list(edges.values()), False
+    return depths, list(edges), False
 
 
 def mermaid_label(text: str) -> str:

@@ -10,26 +10,20 @@ from epigraph.model.dates import format_day
 from epigraph.model.text import clean, digest, estimate_tokens
 from epigraph.providers.base import ProviderError, Suspended, Usage
 from epigraph.providers.openai_api import OpenAIApi
-from epigraph.search.facts import fact_views
-from epigraph.search.filters import Filters, Scope, Time, check_range
-from epigraph.search.profiles import latest_facts
-from epigraph.search.retrieval.hits import SUPPLIED_TEXT
-from epigraph.search.rules.abridgement import (
-    Line,
-    abridge,
-    clip,
-    dated_fact,
-    joined,
-    leading,
-    sources,
-)
-from epigraph.search.rules.query import name_words
+from epigraph.search.facts import fact_views_by_id
+from epigraph.search.filters import Criteria, Filters, Time, check_range
+from epigraph.search.queries import summaries as queries
+from epigraph.search.queries.browsing import latest_facts
+from epigraph.search.rules.abridgement import Line, abridge, clip, joined, leading, sources
+from epigraph.search.rules.passages import SPEAKING_ROLES
+from epigraph.search.rules.wording import FactText
+from epigraph.search.rules.words import name_words
 from epigraph.search.summarizer import write_summary
 from epigraph.settings import Settings
 from epigraph.storage import domains, ledger
+from epigraph.storage.chunks import read_chunk
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
-from epigraph.storage.episodes import read_chunk
 from epigraph.storage.store import Store
 
 MAX_TOKENS = 100_000
@@ -40,10 +34,6 @@ _MAX_FACTS = 500
 _SOURCES_A_FACT = 10
 # One call is enough: more than this is first cut down to its most telling sentences.
 _MODEL_INPUT_TOKENS = 12_000
-_STORE = """INSERT INTO epigraph.summaries (domain_id, subject, input_hash, text, episode_ids)
-    VALUES (%(domain)s, %(subject)s, %(input_hash)s, %(text)s, %(ids)s)
-    ON CONFLICT (domain_id, subject) DO UPDATE SET (input_hash, text, episode_ids)
-        = (excluded.input_hash, excluded.text, excluded.episode_ids)"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,53 +104,42 @@ def summarize(
 
 
 def _gather(tx: Transaction, domain: Domain, subject: _Subject) -> _Material:
-    scope = Scope(domain, subject.filters)
+    criteria = Criteria(domain, subject.filters)
     if subject.entity is None:
-        if not scope.of_source:
+        if not criteria.shape.filters_sources:
             raise InvalidInput("say what to summarise: a thread, a time range or an entity")
-        return _said(tx, scope, scope.among_versions)
+        return _said(tx, criteria)
     entity_id = require_entity(tx, domain, subject.entity)
-    mentions = f"epigraph.episode_entity_mentions WHERE entity_id = {entity_id} AND state = 'live'"
-    material = _said(tx, scope, f"v.id = ANY(ARRAY(SELECT version_id FROM {mentions}))", False)
-    spellings = name_words(" ".join(tx.column(f"SELECT name FROM {mentions} LIMIT 1000")))
+    material = _said(tx, criteria, entity_id)
+    spellings = name_words(" ".join(queries.names_of(tx, entity_id)))
     said = [line for line in material.said if spellings & name_words(str(line))]
-    return replace(material, facts=_facts(tx, scope, entity_id), said=said or material.said)
+    return replace(material, facts=_facts(tx, criteria, entity_id), said=said or material.said)
 
 
-def _said(tx: Transaction, scope: Scope, among: str, with_supplied: bool = True) -> _Material:
+def _said(tx: Transaction, criteria: Criteria, entity_id: int | None = None) -> _Material:
     """In time order; of too much, the latest."""
-    rows = tx.all(
-        f"""SELECT * FROM (
-            SELECT *, sum(length(text)) OVER (ROWS UNBOUNDED PRECEDING) AS so_far FROM (
-                SELECT (SELECT key FROM epigraph.episodes WHERE id = v.episode_id), v.episode_id,
-                    v.occurred_at, v.title, c.position, c.turns,
-                    coalesce(c.text, {SUPPLIED_TEXT}) AS text
-                FROM epigraph.episode_versions v LEFT JOIN LATERAL (
-                    SELECT * FROM epigraph.chunks WHERE version_id = v.id OFFSET 0) c ON true
-                WHERE {among} AND {scope.of_episode}
-                ORDER BY v.occurred_at DESC, v.episode_id DESC, c.position DESC
-                LIMIT {_MAX_CHUNKS}) latest) counted
-        WHERE so_far - length(text) < {_MAX_CHARACTERS}""",
-        **scope.parameters,
-    )
+    rows = queries.latest_said(tx, criteria, entity_id, _MAX_CHUNKS, _MAX_CHARACTERS)
     lines = []
     for row in reversed(rows):
         day = format_day(row.occurred_at)
         if row.title and not row.position:
             lines.append(Line(row.title, (row.key,), day))
-        if row.turns is not None:
-            for turn in read_chunk(row).turns:
-                lines.append(Line(turn.text, (row.key,), format_day(turn.at), turn.speaker_label))
-        elif with_supplied:
+        if row.position is not None:
+            lines += [
+                Line(turn.text, (row.key,), format_day(turn.at), turn.speaker_label)
+                for turn in read_chunk(row).turns
+                if turn.role in SPEAKING_ROLES
+            ]
+        elif entity_id is None:
             lines += [Line(text, (row.key,), day) for text in row.text.splitlines()]
     is_cut = len(rows) == _MAX_CHUNKS or bool(rows and rows[-1].so_far >= _MAX_CHARACTERS)
     return _Material([], lines, {row.episode_id for row in rows}, is_cut)
 
 
-def _facts(tx: Transaction, scope: Scope, entity_id: int) -> list[Line]:
+def _facts(tx: Transaction, criteria: Criteria, entity_id: int) -> list[Line]:
     """Those that held within the range; the ones that still do come first."""
-    since, until = scope.parameters["since"], scope.parameters["until"]
-    ever = Scope(scope.domain, Filters(history=True))
+    since, until = criteria.since, criteria.until
+    ever = Criteria(criteria.domain, Filters(history=True))
     rows = [
         row
         for row in latest_facts(tx, ever, {entity_id}, _MAX_FACTS)
@@ -168,10 +147,12 @@ def _facts(tx: Transaction, scope: Scope, entity_id: int) -> list[Line]:
         and not (until and row.holds_from and row.holds_from >= until)
     ]
     rows.sort(key=lambda row: (row.holds_until is not None, row.source_id != entity_id))
-    return [
-        Line(dated_fact(f.fact, f.source_name, f.valid_at, f.invalid_at), tuple(f.episodes))
-        for f in fact_views(tx, rows, _SOURCES_A_FACT)
-    ]
+    lines = []
+    for fact in fact_views_by_id(tx, [row.id for row in rows], _SOURCES_A_FACT):
+        dates = (fact.valid_at, fact.invalid_at, fact.withdrawn, fact.holds_until)
+        text = FactText(fact.fact, fact.source_name, fact.kind, fact.value, *dates)
+        lines.append(Line(text.dated(criteria.moment), tuple(fact.episodes)))
+    return lines
 
 
 @lru_cache(maxsize=8)
@@ -185,18 +166,11 @@ def _by_model(
     model = store.settings.model
     lines = material.within(_MODEL_INPUT_TOKENS)
     shown = joined(lines)
-    row = {
-        "domain": domain.id,
-        "subject": digest([str(astuple(subject)), max_tokens]),
-        "input_hash": digest([model, shown]),
-    }
+    key = queries.SummaryKey(
+        domain.id, digest([str(astuple(subject)), max_tokens]), digest([model, shown])
+    )
     with store.transaction(snapshot=True) as tx:
-        text = tx.value(
-            """SELECT text FROM epigraph.summaries
-            WHERE domain_id = %(domain)s AND subject = %(subject)s
-            AND input_hash = %(input_hash)s""",
-            **row,
-        )
+        text = queries.stored_text(tx, key)
         if text is None:
             _require_budget(tx, domain)
     if text is None:
@@ -208,7 +182,7 @@ def _by_model(
                 raise ProviderError("a source was forgotten while it wrote")
             if now == material:
                 ids = None if subject.entity else material.episode_ids
-                tx.run(_STORE, **row, text=text, ids=ids)
+                queries.store(tx, key, text, ids)
     return Summary(text, estimate_tokens(text), sources(lines), "llm", [])
 
 
@@ -227,10 +201,6 @@ def _ask(store: Store, domain: Domain, shown: str, max_tokens: int) -> str:
 
 
 def _require_budget(tx: Transaction, domain: Domain) -> None:
-    spent = tx.value(
-        """SELECT input_tokens + output_tokens + embedding_tokens FROM epigraph.token_usage
-        WHERE domain_id = %(domain)s""",
-        domain=domain.id,
-    )
-    if domain.settings.token_budget is not None and (spent or 0) >= domain.settings.token_budget:
+    budget = domain.settings.token_budget
+    if budget is not None and queries.tokens_spent(tx, domain.id) >= budget:
         raise Suspended("the domain's token budget is spent")

@@ -6,23 +6,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
-from epigraph.model.text import UNSPACED, estimate_tokens
-from epigraph.search.rules.excerpts import plain, sentences
+from epigraph.model.text import estimate_tokens
+from epigraph.search.rules.small_talk import telling_words
+from epigraph.search.rules.words import sentences
 
 _LONGEST_SENTENCE_TOKENS = 120
-_SMALL_TALK = frozenset(
-    re.findall(
-        r"\w+",
-        """about after again all also and any are awesome been before being but can cool could did
-        does don for from get glad going good got great had has have hello her here hey him his how
-        into its just know let like lot more much not now okay one our out over really see she some
-        sounds sure than thank thanks that the their them then there these they thing things think
-        this too very was well were what when where which who why will with would wow yeah yes you
-        your""",
-    )
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,14 +39,6 @@ def joined(lines: Sequence[Line]) -> str:
 
 def sources(lines: Sequence[Line]) -> list[str]:
     return list(dict.fromkeys(episode for line in lines for episode in line.episodes))
-
-
-def dated_fact(wording: str, subject: str, valid_at: str | None, invalid_at: str | None) -> str:
-    """A fact's wording, made to stand alone: it may say "I", and give no dates."""
-    text = wording if plain(subject) in plain(wording) else f"{subject}: {wording}"
-    if invalid_at:
-        return f"{text} ({f'{valid_at[:10]} to' if valid_at else 'until'} {invalid_at[:10]})"
-    return f"{text} (since {valid_at[:10]})" if valid_at else text
 
 
 def clip(text: str, max_tokens: int) -> str:
@@ -93,7 +74,7 @@ def abridge(lines: Sequence[Line], max_tokens: int) -> list[Line]:
         for line in lines
         for sentence in sentences(line.text)
     ]
-    words = [_telling_words(piece.text) for piece in pieces]
+    words = [telling_words(piece.text) for piece in pieces]
     counts = Counter(word for own in words for word in own)
     weights = {word: math.log(1 + count) for word, count in counts.items()}
     costs = [piece.tokens for piece in pieces]
@@ -120,9 +101,3 @@ def abridge(lines: Sequence[Line], max_tokens: int) -> list[Line]:
     if chosen and words[chosen[0]]:
         return [pieces[index] for index in sorted(chosen)]
     return [Line(text, each.episodes) for each in best if (text := clip(each.text, max_tokens))]
-
-
-def _telling_words(text: str) -> list[str]:
-    """Sorted, so that sums over them come out the same in every process."""
-    words = set(re.findall(r"\w{3,}", UNSPACED.sub(" ", plain(text)))) - _SMALL_TALK
-    return sorted(words | {a + b for a, b in pairwise(UNSPACED.findall(text))})

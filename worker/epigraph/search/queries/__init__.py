@@ -1,0 +1,1 @@
+"""The SQL of search and browsing."""

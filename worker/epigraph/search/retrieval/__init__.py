@@ -1,1 +1,0 @@
-"""The parts of a search. `operations.search` puts them together."""
