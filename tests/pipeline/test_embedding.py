@@ -37,7 +37,7 @@ def test_a_text_is_embedded_once_and_in_a_batch(memory, provider):
 
 
 def test_facts_stand_while_embedding_fails(memory, provider):
-    provider.intercept = lambda request: refusal(500)
+    provider.intercept = lambda request: refusal(500) if "Odile" in request.text else None
     memory.enqueue(job("a"))
 
     assert [failure.stage for failure in memory.settle().failures] == ["embed"]

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from epigraph.pipeline import batches
 from epigraph.pipeline.runtime import Runtime
 from epigraph.pipeline.stages import collide, contradict, dedupe, embed, extract, promote, resolve
-from epigraph.storage import ledger
+from epigraph.storage import claims, ledger
 from tests.support import workload
 
 EPISODES = workload.episodes(8, seed=3, people=4, is_tangled=True)
@@ -82,7 +82,7 @@ def test_repeats_change_nothing(deployment, runtime):
         finished = []
         for action, number in steps:
             with memory.store.transaction() as tx:
-                due = sorted(ledger.due_stages(tx))
+                due = sorted(claims.due_stages(tx))
             if action == "late" and finished:
                 jobs = finished[number % len(finished)]
                 work_of(runtime, jobs[0].stage)(jobs)

@@ -1,16 +1,32 @@
 """Each way in which a call fails is sorted by what should happen next."""
 
+import json
 import threading
+import time
 from unittest import mock
 
 import pytest
 
-from epigraph.providers.base import ProviderError, RateLimited, Rejected, Suspended, TooLong, Usage
+from epigraph.providers.base import (
+    Overloaded,
+    ProviderError,
+    RateLimited,
+    Rejected,
+    ServerError,
+    Suspended,
+    TimedOut,
+    TooLong,
+    Usage,
+)
+from epigraph.providers.openai_api import OpenAIApi
+from epigraph.settings import load_settings
 from tests.support.provider import KEY, Response, refusal
 
 
 def post(api):
-    return api.post("/chat/completions", {"messages": [{"content": "Hello"}]}, tokens=7)
+    return api.post(
+        "/chat/completions", {"model": "tiny-1", "messages": [{"content": "Hello"}]}, tokens=7
+    )
 
 
 def failure(api):
@@ -42,14 +58,14 @@ def failure(api):
         (refusal(400, code="context_length_exceeded"), TooLong, "400"),
         (refusal(413), TooLong, "413"),
         (refusal(500, "input is too large to process"), TooLong, "500"),
-        (refusal(504, "The request took too long"), ProviderError, "504"),
-        (refusal(500), ProviderError, "500"),
-        (refusal(408), ProviderError, "408"),
-        (Response({"detail": "Not ready"}, 503), ProviderError, "Not ready"),
-        (Response("<h1>Bad gateway</h1>" * 500, 502), ProviderError, "Bad gateway"),
-        (Response("<html>Sign in</html>"), ProviderError, "not a JSON object"),
-        (Response("[" * 100_000), ProviderError, "not a JSON object"),
-        (refusal(200, "Upstream is down"), ProviderError, "Upstream is down"),
+        (refusal(504, "The request took too long"), ServerError, "504"),
+        (refusal(500), ServerError, "500"),
+        (refusal(408), ServerError, "408"),
+        (Response({"detail": "Not ready"}, 503), ServerError, "Not ready"),
+        (Response("<h1>Bad gateway</h1>" * 500, 502), ServerError, "Bad gateway"),
+        (Response("<html>Sign in</html>"), ServerError, "not a JSON object"),
+        (Response("[" * 100_000), ServerError, "not a JSON object"),
+        (refusal(200, "Upstream is down"), ServerError, "Upstream is down"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -121,3 +137,117 @@ def test_the_gate_is_asked_first_and_told_what_happened(make_api, provider):
     provider.intercept = lambda request: refusal(429, retry_after=5)
     failure(api)
     gate.hold.assert_called_once_with(5.0)
+
+
+def gemini(status, message, name):
+    return Response([{"error": {"code": status, "message": message, "status": name}}], status)
+
+
+@pytest.mark.parametrize(
+    ("response", "kind", "words"),
+    [
+        (
+            refusal(403, "Project `p` does not have access to model `m`", "model_not_found"),
+            Suspended,
+            "does not serve tiny-1",
+        ),
+        (refusal(429, "Your account is not active", "billing_not_active"), Suspended, "not active"),
+        (
+            refusal(403, 'm requires moderation on OpenAI. Your input was flagged for "x".', 403),
+            Rejected,
+            "was flagged",
+        ),
+        (
+            gemini(400, "API key not valid. Please pass a valid API key.", "INVALID_ARGUMENT"),
+            Suspended,
+            "OPENAI_API_KEY (400: API key not valid",
+        ),
+        (
+            refusal(400, "Your credit balance is too low to access the Anthropic API."),
+            Suspended,
+            "credit balance",
+        ),
+        (refusal(400, "You have reached your specified API usage limits."), Suspended, "quota"),
+        (refusal(400, "Bad input: API key not valid, she wrote"), Rejected, "she wrote"),
+        (
+            gemini(429, "Check your plan and billing details. Please retry in 34.5s.", "EXHAUSTED"),
+            RateLimited,
+            "34.5 s for the provider's rate limit (429: Check your plan",
+        ),
+        (refusal(429, retry_after=86400), RateLimited, "3600.0 s"),
+        (refusal(503, "server busy, please try again."), Overloaded, "server busy"),
+        (refusal(200, "Insufficient credits", 402), Suspended, "Insufficient credits"),
+        (
+            Response({"error": {"message": "Failed", "metadata": {"raw": "prompt too long"}}}, 400),
+            TooLong,
+            "Failed: prompt too long",
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_error_is_sorted_by_its_meaning_and_keeps_its_reason(
+    make_api, provider, response, kind, words
+):
+    provider.intercept = lambda request: response
+    error = failure(make_api())
+    assert type(error) is kind
+    assert words in str(error)
+
+
+SCHEMA = {"type": "object", "properties": {"pattern": {"type": "array", "maxItems": 500}}}
+WITH_SCHEMA = {
+    "messages": [{"role": "system", "content": "Extract."}],
+    "response_format": {"type": "json_schema", "json_schema": {"name": "E", "schema": SCHEMA}},
+}
+
+
+@pytest.mark.parametrize(
+    ("part", "reason"),
+    [
+        (
+            '"store": false',
+            'Invalid JSON payload received. Unknown name "store": Cannot find field.',
+        ),
+        ("maxItems", "The schema produces a constraint that has too many states for serving."),
+        ("maxItems", "Request contains an invalid argument."),
+        ("maxItems", "The provided JSON schema contains features not supported by xgrammar."),
+        ("json_schema", "This response_format type is unavailable now"),
+    ],
+)
+def test_a_part_that_the_server_refuses_is_left_out_from_then_on(make_api, provider, part, reason):
+    provider.intercept = lambda r: refusal(400, reason) if part in json.dumps(r.body) else None
+    api = make_api()
+    for _ in range(3):
+        api.post("/chat/completions", WITH_SCHEMA, 7)
+
+    sent = [json.dumps(call.body) for call in provider.chat_calls]
+    assert [part in each for each in sent] == [True, False, False, False]
+    assert "pattern" in sent[-1]
+
+
+def test_a_fallback_that_does_not_help_is_not_kept(make_api, provider):
+    api = make_api()
+    provider.intercept = lambda request: refusal(400, "Request contains an invalid argument.")
+    with pytest.raises(Rejected):
+        api.post("/chat/completions", WITH_SCHEMA, 7)
+    provider.intercept = None
+    api.post("/chat/completions", WITH_SCHEMA, 7)
+    assert provider.chat_calls[-1].body == WITH_SCHEMA | {"store": False}
+
+
+@pytest.mark.parametrize(("status", "kind"), [(200, TimedOut), (500, ServerError)])
+def test_a_reply_that_drips_white_space_is_cut_off(make_api, provider, status, kind):
+    def drip():
+        while True:
+            time.sleep(0.02)
+            yield " "
+
+    provider.intercept = lambda request: Response(drip(), status)
+    assert type(failure(make_api(llm_timeout_seconds=0.2))) is kind
+
+
+def test_an_empty_base_url_is_no_url(monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", "")
+    api = OpenAIApi(load_settings(openai_api_key=KEY))
+    assert api._client.base_url.host == "api.openai.com"
+    api.close()

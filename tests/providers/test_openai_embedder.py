@@ -1,6 +1,6 @@
 import pytest
 
-from epigraph.providers.base import ProviderError, TooLong
+from epigraph.providers.base import ProviderError, RateLimited, TooLong
 from epigraph.providers.openai_embedder import OpenAIEmbedder
 from tests.support.provider import Response, bag_of_words, refusal
 
@@ -62,3 +62,30 @@ def test_bad_vectors_are_a_failure(embed, provider, response):
     provider.intercept = lambda request: response
     with pytest.raises(ProviderError, match="vectors"):
         embed(["a", "b"])
+
+
+@pytest.mark.parametrize(
+    ("response", "most"),
+    [
+        (refusal(400, "requests: at most 100 requests can be in one batch"), 100),
+        (refusal(400, "No."), 64),
+        (refusal(429, "Please retry after 86400 seconds.", retry_after=86400), 64),
+    ],
+)
+def test_a_limit_on_batches_is_learnt(embed, provider, response, most):
+    provider.dimensions = 8
+    provider.intercept = lambda request: response if len(request.body["input"]) > 100 else None
+    texts = [f"word{n:03}" for n in range(300)]
+    assert embed(texts).vectors == [bag_of_words(text, 8) for text in texts]
+
+    provider.embedding_calls.clear()
+    embed(texts)
+    assert max(len(call.body["input"]) for call in provider.embedding_calls) == most
+
+
+def test_a_spent_daily_quota_is_a_rate_limit_and_teaches_nothing(embed, provider):
+    provider.intercept = lambda request: refusal(429, retry_after=86400)
+    with pytest.raises(RateLimited):
+        embed(["word"] * 8)
+    provider.intercept = None
+    assert embed(["word"] * 8).usage.calls == 1

@@ -7,6 +7,7 @@ import re
 import struct
 import threading
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -33,7 +34,7 @@ class Request:
 
 @dataclass
 class Response:
-    """`body` is sent as JSON, unless it is text."""
+    """`body` is sent as JSON, unless it is text, or an iterator of pieces of text."""
 
     body: object
     status: int = 200
@@ -132,6 +133,12 @@ class _Handler(BaseHTTPRequestHandler):
         if len(raw := self.rfile.read(length)) < length:
             raise ConnectionError
         response = self.server.provider.answer(Request(self.path, json.loads(raw)))
+        if isinstance(response.body, Iterator):
+            self.send_response(response.status)
+            self.send_header("Connection", "close")
+            self.end_headers()
+            self.wfile.writelines(piece.encode() for piece in response.body)
+            return
         text = response.body if isinstance(response.body, str) else json.dumps(response.body)
         self.send_response(response.status)
         headers = {"Content-Type": "application/json", "Content-Length": len(text.encode())}

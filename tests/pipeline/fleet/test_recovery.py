@@ -112,11 +112,11 @@ def test_sigterm_finishes_the_calls_in_flight_and_gives_back_the_rest(
 
 
 def test_attempts_are_bounded(memory, provider):
-    provider.intercept = lambda request: refusal(500, "overloaded")
+    provider.intercept = lambda r: refusal(500, "overloaded") if "Odile" in r.text else None
     memory.enqueue(JOB)
 
     (failure,) = memory.settle().failures
-    assert (failure.attempts, len(provider.chat_calls)) == (5, 5)
+    assert (failure.attempts, sum("Odile" in call.text for call in provider.chat_calls)) == (5, 5)
     assert "500: overloaded" in failure.reason
 
 

@@ -1,6 +1,6 @@
 """Commands that run and check the long-running parts."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -9,8 +9,24 @@ from epigraph.pipeline.fleet.roles import Role
 
 
 def register(app: typer.Typer) -> None:
-    for command in (worker, beat, health, metrics):
+    for command in (doctor, worker, beat, health, metrics):
         app.command()(command)
+
+
+def doctor(domain: DomainOption = None, as_json: JsonOption = False) -> None:
+    """Try Postgres, pgvector, Redis and the models, and say what to change."""
+    from epigraph.pipeline.doctor import diagnose
+    from epigraph.settings import load_settings
+
+    checks = []
+    for check in diagnose(load_settings()):
+        checks.append(check)
+        if not as_json:
+            say(f"{'ok' if check.ok else 'FAILED':6}  {check.name}: {check.detail}")
+    is_ok = all(check.ok for check in checks)
+    if as_json:
+        emit({"ok": is_ok, "checks": checks})
+    raise typer.Exit(0 if is_ok else 1)
 
 
 def worker(
@@ -49,12 +65,18 @@ def health(domain: DomainOption = None, as_json: JsonOption = False) -> None:
     raise typer.Exit(0 if found.healthy else 1)
 
 
-def metrics(domain: DomainOption = None, as_json: JsonOption = False) -> None:
+def metrics(
+    scope: Annotated[
+        Literal["domain", "fleet"], typer.Option(help="A series for each domain, or totals.")
+    ] = "domain",
+    domain: DomainOption = None,
+    as_json: JsonOption = False,
+) -> None:
     """Print the Prometheus metrics. They are of all domains, unless one is named."""
     from epigraph.pipeline.metrics import render
 
     with open_store() as store:
-        text = render(store, None if domain is None else [domain])
+        text = render(store, None if domain is None else [domain], scope)
     if as_json:
         emit({"metrics": text})
     else:

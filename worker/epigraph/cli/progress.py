@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, Annotated
 
@@ -81,7 +81,11 @@ def watch(store: "Store", domain: str, scope: "EpisodeSet") -> "Progress":
             stages, moved_at = progress.stages, time.monotonic()
         if time.monotonic() - moved_at > _STILL_SECONDS:
             # Embedded, lasting blockers end the wait, and the workers are ours to start.
-            blockers = [] if store.settings.is_embedded else progress.blockers
+            blockers = [
+                each
+                for each in progress.blockers
+                if each.kind in ("outage", "lock") or not store.settings.is_embedded
+            ]
             reasons = [each.reason for each in blockers or progress.retrying[:1]]
             for reason in reasons:
                 if (gist := reason.translate(dict.fromkeys(b"0123456789"))) not in said:
@@ -119,14 +123,27 @@ def follow(
 ) -> None:
     """Runs workers if embedded, waits and sweeps. Raises unless all are done."""
     from epigraph.intake.progress import EpisodeSet
+
+    _follow(store, {domain: EpisodeSet(episode_ids, import_id)})
+
+
+def follow_each(store: "Store", episode_ids: Mapping[str, Collection[str]]) -> None:
+    """Like `follow`, for episodes by domain."""
+    from epigraph.intake.progress import EpisodeSet
+
+    _follow(store, {domain: EpisodeSet(ids) for domain, ids in episode_ids.items()})
+
+
+def _follow(store: "Store", scopes: Mapping[str, "EpisodeSet"]) -> None:
     from epigraph.intake.wait import needs_workers
     from epigraph.pipeline.fleet.embedded import working
 
-    scope = EpisodeSet(episode_ids, import_id)
-    with working(store) if needs_workers(store, domain, scope) else nullcontext():
-        progress = watch(store, domain, scope)
-    if trouble := trouble_in(progress):
-        raise EpigraphError(trouble)
+    is_needed = any(needs_workers(store, domain, scope) for domain, scope in scopes.items())
+    with working(store) if is_needed else nullcontext():
+        troubles = {name: trouble_in(watch(store, name, scope)) for name, scope in scopes.items()}
+    for name, trouble in troubles.items():
+        if trouble:
+            raise EpigraphError(f"in {name}: {trouble}" if len(scopes) > 1 else trouble)
 
 
 def should_wait(store: "Store", wait: bool | None) -> bool:

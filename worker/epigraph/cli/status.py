@@ -19,7 +19,7 @@ from epigraph.cli.common import (
     open_store,
     say,
 )
-from epigraph.cli.progress import WaitOption, describe, follow, should_wait
+from epigraph.cli.progress import WaitOption, describe, follow_each, should_wait
 
 if TYPE_CHECKING:
     from epigraph.intake.progress import Progress
@@ -69,6 +69,9 @@ def _status_lines(found: "Status") -> Iterator[str]:
         yield f"Vectors still to make: {found.vectors_to_make:,}."
     if found.pending_candidates:
         yield f"To review: {counted(found.pending_candidates, 'pair')} (`epigraph merges list`)."
+    if found.dropped:
+        causes = ", ".join(f"{count:,} {cause}" for cause, count in found.dropped.items())
+        yield f"Extracted but dropped: {causes} (`epigraph show ID` lists an episode's)."
 
 
 def progress_lines(progress: "Progress") -> Iterator[str]:
@@ -106,19 +109,32 @@ def retry(
     ids: Annotated[
         list[str] | None, typer.Argument(metavar="[ID]...", help="Default: all that failed.")
     ] = None,
+    all_domains: Annotated[
+        bool, typer.Option("--all-domains", help="All that failed, in every domain.")
+    ] = False,
     wait: WaitOption = None,
     domain: DomainOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Queue failed episodes again."""
     from epigraph.pipeline.status import retry as retry_failed
+    from epigraph.pipeline.status import retry_everywhere
 
+    if all_domains and (ids or domain):
+        raise typer.BadParameter("--all-domains takes neither ids nor --domain")
     with open_store() as store:
-        name = domain_name(store, domain)
-        retried = retry_failed(store, name, ids or None)
-        if as_json:
-            emit({"retried": len(retried), "ids": retried})
+        if all_domains:
+            retried = retry_everywhere(store)
         else:
-            say(f"Queued {counted(len(retried), 'episode')} again.")
-        if retried and should_wait(store, wait):
-            follow(store, name, episode_ids=retried)
+            name = domain_name(store, domain)
+            retried = {name: retry_failed(store, name, ids or None)}
+        keys = [key for own in retried.values() for key in own]
+        if as_json:
+            emit(
+                {"retried": len(keys), "ids": keys} | ({"domains": retried} if all_domains else {})
+            )
+        else:
+            where = f", in {counted(len(retried), 'domain')}" if all_domains else ""
+            say(f"Queued {counted(len(keys), 'episode')} again{where}.")
+        if keys and should_wait(store, wait):
+            follow_each(store, retried)

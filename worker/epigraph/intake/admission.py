@@ -13,14 +13,5 @@ def require_ready(store: Store) -> None:
 def live_backlog(store: Store, domain: str, up_to: int) -> int:
     """How many of the domain's episodes are queued, leaving out imports of files."""
     with store.transaction() as tx:
-        depth: int = tx.value(
-            """SELECT count(*) FROM (
-                SELECT FROM epigraph.ledger
-                WHERE state = 'queued' AND stage = ANY(%(stages)s) AND domain_id = %(domain)s
-                    AND NOT is_bulk
-                LIMIT %(limit)s) waiting""",
-            stages=list(ledger.STAGES),
-            domain=domains.find_or_empty(tx, domain).id,
-            limit=up_to,
-        )
-    return depth
+        found = domains.find_or_empty(tx, domain)
+        return ledger.count_queued(tx, found.id, up_to=up_to, only_live=True)

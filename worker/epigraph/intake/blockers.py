@@ -2,13 +2,17 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Literal
 
-from epigraph.storage import vectors, workers
+from epigraph.storage import domain_locks, ledger, model_choices, workers
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
-from epigraph.storage.ledger import STAGES, Spending
+from epigraph.storage.ledger import STAGES
 from epigraph.storage.store import Store
-from epigraph.storage.workers import Heartbeat
+from epigraph.storage.workers import WorkerState
+
+# A worker's own transactions are shorter than this.
+_LONG_LOCK_SECONDS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,11 +20,7 @@ class Blocker:
     reason: str
     # It will not pass by itself.
     is_lasting: bool = True
-
-
-def spent_by(tx: Transaction, domain: Domain) -> Spending:
-    query = f"SELECT {', '.join(Spending._fields)} FROM epigraph.token_usage"
-    return Spending(*tx.first(f"{query} WHERE domain_id = %(id)s", id=domain.id) or ())
+    kind: Literal["redis", "workers", "model", "outage", "budget", "lock", "import"] = "model"
 
 
 def blockers_of(
@@ -32,39 +32,53 @@ def blockers_of(
     fleet = workers.alive(tx)
     found = []
     if not store.broker.is_reachable():
-        found.append(Blocker("Redis cannot be reached; work goes on once it is back", False))
+        reason = "Redis cannot be reached; work goes on once it is back"
+        found.append(Blocker(reason, False, "redis"))
     unserved = [s for s in STAGES if s in stages and not any(s in w.stages for w in fleet)]
     if unserved:
         what = f"runs the stage {unserved[0]}" if fleet else "is running"
-        found.append(Blocker(f"no worker {what}: start one with `epigraph worker`", False))
+        found.append(
+            Blocker(f"no worker {what}: start one with `epigraph worker`", False, "workers")
+        )
     for stage in ("extract", "embed"):
         if stage in stages and stage not in unserved:
             serving = [worker for worker in fleet if stage in worker.stages]
             found += _model_blockers(tx, domain, stage, serving)
     budget = domain.settings.token_budget
-    if "extract" in stages and budget is not None and sum(spent_by(tx, domain)[1:]) >= budget:
+    is_limited = "extract" in stages and budget is not None
+    if is_limited and sum(ledger.spent_by(tx, domain.id)[1:]) >= (budget or 0):
         advice = "raise it with `epigraph configure --token-budget N`"
-        found.append(Blocker(f"the domain's budget of {budget:,} tokens is spent: {advice}"))
+        reason = f"the domain's budget of {budget:,} tokens is spent: {advice}"
+        found.append(Blocker(reason, True, "budget"))
+    if holder := domain_locks.long_holder(tx, domain.id, _LONG_LOCK_SECONDS):
+        reason = (
+            f"the domain is locked by {holder.application or 'another program'} (Postgres pid "
+            f"{holder.pid}, {holder.state}), in a transaction that began {holder.seconds:,} s ago"
+        )
+        found.append(Blocker(reason, False, "lock"))
     return found
 
 
 def _model_blockers(
-    tx: Transaction, domain: Domain, stage: str, serving: Collection[Heartbeat]
+    tx: Transaction, domain: Domain, stage: str, serving: Collection[WorkerState]
 ) -> list[Blocker]:
-    if stage == "extract":
-        kind, recorded = "extractor", domain.extractor
-    else:
-        space = vectors.current_space(tx, domain.id)
-        kind, recorded = "embedder", space.embedder if space else None
-    able = [worker for worker in serving if recorded in (None, getattr(worker, kind))]
+    kind = "extractor" if stage == "extract" else "embedder"
+    recorded = getattr(model_choices.in_force(tx, domain.id), kind)
+    offered = [getattr(worker, kind) or model_choices.NO_EMBEDDER for worker in serving]
+    able = [w for w, model in zip(serving, offered, strict=True) if recorded in (None, model)]
     if not able:
-        offered = ", ".join(sorted({getattr(worker, kind) or "none" for worker in serving}))
         return [
             Blocker(
-                f"the domain's {kind} is {recorded}, and the workers have {offered}: "
-                f"go back to its settings, or change over with `epigraph re{stage}`"
+                f"the domain's {kind} is {recorded}, and the workers have "
+                f"{', '.join(sorted(set(offered)))}: go back to its settings, or change over with "
+                f"`epigraph re{stage}`"
             )
         ]
     is_stopped = all(stage in worker.notices for worker in able)
-    notices = sorted({worker.notices[stage] for worker in able if stage in worker.notices})
-    return [Blocker(f"{stage} is paused: {notice}", is_stopped) for notice in notices]
+    notices = {w.notices[stage]: stage in w.outages for w in able if stage in w.notices}
+    return [
+        Blocker(f"{stage} is paused: {notice}. It goes on once the server answers", False, "outage")
+        if is_outage
+        else Blocker(f"{stage} is paused: {notice}", is_stopped)
+        for notice, is_outage in sorted(notices.items())
+    ]

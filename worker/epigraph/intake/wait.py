@@ -7,7 +7,7 @@ from epigraph.errors import Unavailable
 from epigraph.graph import sweeps
 from epigraph.intake.blockers import blockers_of
 from epigraph.intake.progress import EpisodeSet, Progress, progress
-from epigraph.storage import backlog, domains, vectors
+from epigraph.storage import backlog, domains, ledger, queue_reports, threads, vectors
 from epigraph.storage.domains import Domain
 from epigraph.storage.store import Store
 
@@ -31,6 +31,7 @@ def wait_for(
         found = domains.find_or_empty(tx, domain)
     began = moved_at = answered_at = time.monotonic()
     latest: Progress | None = None
+    has_moved = False
     while True:
         asked_at = time.monotonic()
         try:
@@ -44,9 +45,15 @@ def wait_for(
         if on_progress:
             on_progress(latest)
         if not latest.episodes.unfinished:
+            if successors := _being_read_again(store, found, scope):
+                left = None if timeout is None else max(timeout - (answered_at - began), 0)
+                wait_for(store, domain, EpisodeSet(successors), timeout=left)
             settle(store, found)
             return latest
-        if not latest.blockers or before is None or before.stages != latest.stages:
+        has_moved |= before is not None and before.stages != latest.stages
+        # A server that has worked is waited for. One that never has may be a mistyped address.
+        is_outage = has_moved and {each.kind for each in latest.blockers} == {"outage"}
+        if is_outage or not latest.blockers or before is None or before.stages != latest.stages:
             moved_at = answered_at
         is_lasting = any(blocker.is_lasting for blocker in latest.blockers)
         patience = _LASTING_SECONDS if is_lasting else _PASSING_SECONDS
@@ -56,6 +63,16 @@ def wait_for(
         # Quick at first, and never more than a small load on the database.
         pause = min(0.01 + (answered_at - began) / 20, 0.25)
         time.sleep(max(pause, 10 * (answered_at - asked_at)))
+
+
+def _being_read_again(store: Store, domain: Domain, scope: EpisodeSet) -> list[str]:
+    """The later turns in their threads that these episodes have sent back to extraction."""
+    if scope == EpisodeSet():
+        return []
+    with store.transaction() as tx:
+        if not ledger.unfinished_states(tx, domain.id) & {"queued", "running"}:
+            return []
+        return threads.being_read_again(tx, queue_reports.numbers(tx, domain.id, scope))
 
 
 def settle(store: Store, domain: Domain) -> None:
@@ -85,7 +102,7 @@ def needs_workers(store: Store, domain: str, scope: EpisodeSet) -> bool:
     """Starting one takes a second or two, which a command with nothing to wait for can spare."""
     with store.transaction() as tx:
         found = domains.find_or_empty(tx, domain)
-    if progress(store, found, scope).episodes.unfinished:
+    if progress(store, found, scope).episodes.unfinished or _being_read_again(store, found, scope):
         return True
     if found.id:
         sweeps.sweep(store, found.id)

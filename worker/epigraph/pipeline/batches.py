@@ -1,34 +1,50 @@
-"""Runs a stage over batches from the ledger, and keeps one episode's failure from the others."""
+"""Runs a stage over batches from the ledger. A batch may span domains.
+
+Neither one episode's failure nor one domain's lock holds up the others.
+"""
 
 import logging
-from collections.abc import Callable, Collection, Sequence
+import time
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Literal
 
-from epigraph.errors import Unavailable
+from epigraph.errors import Busy, Unavailable
 from epigraph.pipeline.runtime import Runtime
 from epigraph.providers.base import RateLimited, Suspended
-from epigraph.storage import domains, ledger
+from epigraph.storage import claims, domain_locks, domains, ledger
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
-from epigraph.storage.ledger import Job, Stage
+from epigraph.storage.ledger import Job, Stage, by_domain
 
 log = logging.getLogger("epigraph")
 
 BATCH_SIZE = 256
+# Domains that share a transaction stay locked until the last of them is written.
+LOCKED_DOMAINS = 16
+# Shorter than Postgres's deadlock_timeout, so that a worker gives way before a user's command does.
+LOCK_SECONDS = 0.75
 # A batch costs much the same whatever its size, so bulk work is left to gather for a moment.
 _GATHER_SECONDS = 0.15
 
 Work = Callable[[Sequence[Job]], None]
+Lock = Literal["none", "shared", "exclusive"]
+# Each writes what a stage makes of the jobs, and may return those that must not advance.
+DomainWrite = Callable[[Transaction, Domain, Sequence[Job]], Collection[Job] | None]
+Write = Callable[[Transaction, Mapping[int, Domain], Sequence[Job]], Collection[Job] | None]
 
 
-def drain(runtime: Runtime, stage: Stage, work: Work) -> None:
+def drain(runtime: Runtime, stage: Stage, work: Work, domains_at_once: int = BATCH_SIZE) -> None:
     """Takes batches until none is due. `work` advances the ledger itself."""
     while jobs := runtime.claim(stage, BATCH_SIZE):
         if len(jobs) == BATCH_SIZE:
             runtime.store.broker.wake(stage)  # There is more, and another worker may be idle.
+        groups = list(by_domain(jobs).values())
         with runtime.holding(jobs):
-            _attempt(runtime, jobs, work)
-        announce(runtime, stage, jobs)
+            for start in range(0, len(groups), domains_at_once):
+                part = [job for group in groups[start : start + domains_at_once] for job in group]
+                attempt(runtime, part, work)
+                announce(runtime, stage, part)
+                runtime.active_at[stage] = time.monotonic()
         if jobs[0].is_bulk and len(jobs) < BATCH_SIZE and not jobs[0].is_suspect:
             runtime.stopping.wait(_GATHER_SECONDS)
 
@@ -39,51 +55,78 @@ def announce(runtime: Runtime, stage: Stage, jobs: Sequence[Job]) -> None:
     log.info("ran a batch", extra={"stage": stage, "episodes": [job.key for job in jobs]})
 
 
-def _attempt(runtime: Runtime, jobs: Sequence[Job], work: Work) -> None:
+def attempt(runtime: Runtime, jobs: Sequence[Job], work: Work) -> None:
+    """A batch that fails is halved until the cause is alone: by domain, and then by episode."""
     stage = jobs[0].stage
     try:
-        if runtime.stopping.is_set() or runtime.is_paused(stage):
+        if runtime.stopping.is_set() or runtime.pauses.is_paused(stage):
             runtime.abandon(jobs)
             return
         work(jobs)
-        runtime.notices.pop(stage, None)
-    except Unavailable:
-        raise
     except (RateLimited, Suspended) as error:
-        hold_off(runtime, stage, error)
-        with runtime.store.transaction() as tx:
-            ledger.release(tx, jobs, reason=str(error))
+        runtime.pauses.back_off(stage, error)
+        runtime.release(jobs, str(error))
     except Exception as error:
-        if len(jobs) == 1:
-            with runtime.store.transaction() as tx:
+        if isinstance(error, Unavailable) and not isinstance(error, Busy):
+            raise
+        groups = list(by_domain(jobs).values())
+        if isinstance(error, Busy) and len(groups) == 1:
+            runtime.postpone(jobs)
+        elif len(jobs) == 1:
+            with runtime.store.transaction(lock_seconds=LOCK_SECONDS) as tx:
                 runtime.fail(tx, jobs[0], error)
         else:
-            _attempt(runtime, jobs[: len(jobs) // 2], work)
-            _attempt(runtime, jobs[len(jobs) // 2 :], work)
+            groups = groups if len(groups) > 1 else [[job] for job in jobs]
+            for half in (groups[: len(groups) // 2], groups[len(groups) // 2 :]):
+                attempt(runtime, [job for group in half for job in group], work)
 
 
-def hold_off(runtime: Runtime, stage: Stage, error: RateLimited | Suspended) -> None:
-    if isinstance(error, RateLimited):
-        runtime.pause(stage, error.seconds)
-    else:
-        runtime.suspend(stage, str(error))
+def lock_domains(
+    runtime: Runtime, tx: Transaction, stage: Stage, domain_ids: set[int], *, shared: bool
+) -> set[int]:
+    """Returns those that it locked. It waits for one only if the stage has no other work."""
+    locked = domain_locks.try_lock(tx, domain_ids, shared=shared)
+    if locked or len(domain_ids) > 1:
+        return locked
+    skipped = domain_ids | runtime.pauses.skipped_domains(stage)
+    if claims.due_domains(tx, stage, runtime.claimant, 1, claims.Turn(), skipped):
+        return set()
+    domains.lock(tx, min(domain_ids), shared=shared)
+    return domain_ids
 
 
-def in_one_transaction(
-    runtime: Runtime,
-    write: Callable[[Transaction, Domain, Sequence[Job]], Collection[Job] | None],
-    lock: Literal["none", "shared", "exclusive"],
-) -> Work:
+def across_domains(runtime: Runtime, write: Write, lock: Lock) -> Work:
     """Checks the leases, writes and advances the ledger at once: so a repeat does nothing."""
 
     def work(jobs: Sequence[Job]) -> None:
-        with runtime.store.transaction() as tx:
-            if lock == "none":
-                domain = domains.by_id(tx, jobs[0].domain_id)
-            else:
-                domain = domains.lock(tx, jobs[0].domain_id, shared=lock == "shared")
-            if held := ledger.hold(tx, jobs):
-                staying = write(tx, domain, held) or ()
+        stage, ready = jobs[0].stage, {job.domain_id for job in jobs}
+        with runtime.store.transaction(lock_seconds=LOCK_SECONDS) as tx:
+            if lock != "none":
+                ready = lock_domains(runtime, tx, stage, ready, shared=lock == "shared")
+            locked_at = time.monotonic()
+            found = domains.by_ids(tx, ready) if ready else {}
+            if held := ledger.hold(tx, [job for job in jobs if job.domain_id in found]):
+                staying = write(tx, found, held) or ()
                 ledger.advance(tx, [job for job in held if job not in staying])
+                if staying:
+                    runtime.pauses.expect_retry(2)
+        if lock != "none":
+            runtime.note_lock_use(stage, (time.monotonic() - locked_at) * len(ready), len(held))
+        runtime.pauses.stop_skipping(stage, ready)
+        runtime.postpone([job for job in jobs if job.domain_id not in ready])
 
     return work
+
+
+def in_one_transaction(runtime: Runtime, write: DomainWrite, lock: Lock) -> Work:
+    """Like `across_domains`, for a stage that writes one domain at a time."""
+
+    def write_each(tx: Transaction, found: Mapping[int, Domain], jobs: Sequence[Job]) -> list[Job]:
+        groups = by_domain(jobs).items()
+        return [job for key, own in groups for job in write(tx, found[key], own) or ()]
+
+    return across_domains(runtime, write_each, lock)
+
+
+def drain_locked(runtime: Runtime, stage: Stage, write: DomainWrite, lock: Lock) -> None:
+    drain(runtime, stage, in_one_transaction(runtime, write, lock), LOCKED_DOMAINS)

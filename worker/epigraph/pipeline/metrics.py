@@ -1,20 +1,25 @@
 """Prometheus metrics. All are read from Postgres, so any one API process tells of the fleet."""
 
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
 from itertools import product
+from typing import Literal
 
 from prometheus_client import CollectorRegistry, Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from epigraph.storage import workers
+from epigraph.storage import metric_rows, workers
 from epigraph.storage.database import Transaction
 from epigraph.storage.ledger import STAGES
+from epigraph.storage.metric_rows import QUANTILES, TOTAL, Figures
 from epigraph.storage.store import Store
 
+Scope = Literal["domain", "fleet"]
+# By domain id, the value of the label `domain`; a total has none.
+_Labels = Mapping[int, list[str]]
+
 _STATES = ("queued", "running", "done", "failed", "paused", "cancelled")
-_QUANTILES = (0.5, 0.95, 0.99)
-_OURS = "domain_id = ANY(%(ids)s::integer[])"
 
 
 class _Gathered(Collector):
@@ -25,12 +30,18 @@ class _Gathered(Collector):
         return self._metrics
 
 
-def render(store: Store, domains: Collection[str] | None = None) -> str:
-    """With `domains`, it tells nothing of any other, nor of the fleet that they share."""
+def render(store: Store, domains: Collection[str] | None = None, scope: Scope = "domain") -> str:
+    """With `domains`, it tells nothing of any other, nor of the fleet that they share.
+
+    The scope `fleet` gives the same metrics as totals, without the label `domain`.
+    """
+    is_total = scope == "fleet"
     with store.transaction(snapshot=True) as tx:
-        rows = tx.all("SELECT id, name FROM epigraph.domains ORDER BY name")
-        names = {number: name for number, name in rows if domains is None or name in domains}
-        metrics = [*_queue(tx, names), *_latency(tx, names), *_totals(tx, names)]
+        names = {} if is_total and domains is None else metric_rows.domain_names(tx, domains)
+        figures = Figures(tx, None if domains is None else list(names), is_total)
+        labels = {TOTAL: []} if is_total else {key: [name] for key, name in names.items()}
+        own = [] if is_total else ["domain"]
+        metrics = [m for part in (_queue, _latency, _totals) for m in part(figures, labels, own)]
         metrics += _fleet(tx) if domains is None else []
     registry = CollectorRegistry()
     registry.register(_Gathered(metrics))
@@ -45,75 +56,74 @@ def _counter(name: str, meaning: str, *labels: str) -> CounterMetricFamily:
     return CounterMetricFamily(f"epigraph_{name}", meaning, labels=labels)
 
 
-def _queue(tx: Transaction, names: dict[int, str]) -> Iterator[Metric]:
-    rows = tx.all(
-        f"""SELECT domain_id, stage, state, count(*) AS episodes, count(error) AS errors,
-            extract(epoch FROM now() - min(queued_at))::float AS age
-        FROM epigraph.ledger WHERE {_OURS} GROUP BY 1, 2, 3""",
-        ids=list(names),
-    )
-    episodes = _gauge("episodes", "Episodes by state.", "domain", "state")
-    for (number, name), state in product(names.items(), _STATES):
-        count = sum(row.episodes for row in rows if (row.domain_id, row.state) == (number, state))
-        episodes.add_metric([name, state], count)
-    labels = ("domain", "stage")
-    depth = _gauge("queue_depth", "Episodes queued or running at a stage.", *labels)
-    age = _gauge("queue_oldest_age_seconds", "How long the oldest of them has been in.", *labels)
-    retrying = _gauge("retrying_episodes", "Those of them that met an error there.", *labels)
-    failed = _gauge("failed_episodes", "Episodes that failed at a stage.", *labels)
-    for (number, name), stage in product(names.items(), STAGES):
-        here = [row for row in rows if (row.domain_id, row.stage) == (number, stage)]
-        moving = [row for row in here if row.state in ("queued", "running")]
-        depth.add_metric([name, stage], sum(row.episodes for row in moving))
-        age.add_metric([name, stage], max((row.age for row in moving), default=0))
-        retrying.add_metric([name, stage], sum(row.errors for row in moving))
-        failed.add_metric([name, stage], sum(r.episodes for r in here if r.state == "failed"))
-    yield from (episodes, depth, age, retrying, failed)
-
-
-def _latency(tx: Transaction, names: dict[int, str]) -> Iterator[Metric]:
-    meaning = "From queued to done, for episodes done in the last five minutes."
-    latency = _gauge("episode_latency_seconds", meaning, "domain", "lane", "quantile")
-    for number, is_bulk, seconds in tx.all(
-        f"""SELECT domain_id, is_bulk, percentile_cont(%(quantiles)s::float[])
-            WITHIN GROUP (ORDER BY extract(epoch FROM finished_at - queued_at))
-        FROM epigraph.ledger WHERE {_OURS} AND finished_at > now() - interval '5 minutes'
-        GROUP BY 1, 2""",
-        ids=list(names),
-        quantiles=list(_QUANTILES),
+def _queue(figures: Figures, labels: _Labels, own: list[str]) -> Iterator[Metric]:
+    in_state: Counter[tuple[int, str]] = Counter()
+    moving, errors, failures = Counter(in_state), Counter(in_state), Counter(in_state)
+    oldest: dict[tuple[int, str], float] = {}
+    for row in figures.queues():
+        place = row.domain_id, row.stage
+        in_state[row.domain_id, row.state] += row.episodes
+        if row.state in ("queued", "running"):
+            moving[place] += row.episodes
+            errors[place] += row.errors
+            oldest[place] = max(row.age, oldest.get(place, 0))
+        elif row.state == "failed":
+            failures[place] += row.episodes
+    for name, meaning, label, values in (
+        ("episodes", "Episodes by state.", "state", in_state),
+        ("queue_depth", "Episodes queued or running at a stage.", "stage", moving),
+        ("queue_oldest_age_seconds", "How long the oldest of them has been in.", "stage", oldest),
+        ("retrying_episodes", "Those of them that met an error there.", "stage", errors),
+        ("failed_episodes", "Episodes that failed at a stage.", "stage", failures),
     ):
-        for quantile, value in zip(_QUANTILES, seconds, strict=True):
-            latency.add_metric([names[number], "bulk" if is_bulk else "live", str(quantile)], value)
+        metric = _gauge(name, meaning, *own, label)
+        for key, each in product(labels, _STATES if label == "state" else STAGES):
+            metric.add_metric([*labels[key], each], values.get((key, each), 0))
+        yield metric
+
+
+def _latency(figures: Figures, labels: _Labels, own: list[str]) -> Iterator[Metric]:
+    meaning = "From queued to done, for episodes done in the last five minutes."
+    latency = _gauge("episode_latency_seconds", meaning, *own, "lane", "quantile")
+    for row in figures.latencies():
+        lane = "bulk" if row.is_bulk else "live"
+        for quantile, value in zip(QUANTILES, row.seconds, strict=True):
+            latency.add_metric([*labels[row.domain_id], lane, str(quantile)], value)
     yield latency
 
 
-def _totals(tx: Transaction, names: dict[int, str]) -> Iterator[Metric]:
-    ids = list(names)
-    calls = _counter("model_calls", "Extraction calls that were answered.", "domain")
-    tokens = _counter("tokens", "Tokens spent.", "domain", "kind")
-    for row in tx.all(f"SELECT * FROM epigraph.token_usage WHERE {_OURS}", ids=ids):
-        calls.add_metric([names[row.domain_id]], row.calls)
+def _totals(figures: Figures, labels: _Labels, own: list[str]) -> Iterator[Metric]:
+    calls = _counter("model_calls", "Extraction calls that were answered.", *own)
+    tokens = _counter("tokens", "Tokens spent.", *own, "kind")
+    for row in figures.usage():
+        calls.add_metric(labels[row.domain_id], row.calls)
         for kind in ("input", "output", "embedding"):
-            tokens.add_metric([names[row.domain_id], kind], getattr(row, f"{kind}_tokens"))
-    merges = _counter("merge_events", "Merges and reviewers' decisions.", "domain", "action")
-    candidates = _gauge("merge_candidates", "Pairs in the review queue.", "domain", "status")
-    upkeep = _gauge("backlog", "Things still to place, compare or embed.", "domain", "kind")
-    for metric, table, column in (
-        (merges, "entity_merge_events", "action"),
-        (candidates, "entity_merge_candidates", "status"),
-        (upkeep, "backlog", "kind"),
+            tokens.add_metric([*labels[row.domain_id], kind], getattr(row, f"{kind}_tokens"))
+    merges = _counter("merge_events", "Merges and reviewers' decisions.", *own, "action")
+    candidates = _gauge("merge_candidates", "Pairs in the review queue.", *own, "status")
+    upkeep = _gauge("backlog", "Things still to place, compare or embed.", *own, "kind")
+    dropped = _gauge("dropped", "Things extracted, and left out by grounding.", *own, "cause")
+    for metric, tallies in (
+        (merges, figures.merge_events()),
+        (candidates, figures.candidates()),
+        (upkeep, figures.backlog()),
+        (dropped, figures.dropped()),
     ):
-        query = f"SELECT domain_id, {column}, count(*) FROM epigraph.{table} WHERE {_OURS}"
-        for number, label, count in tx.all(f"{query} GROUP BY 1, 2", ids=ids):
-            metric.add_metric([names[number], label], count)
-    yield from (calls, tokens, merges, candidates, upkeep)
+        for tally in tallies:
+            metric.add_metric([*labels[tally.domain_id], tally.label], tally.rows)
+    yield from (calls, tokens, merges, candidates, upkeep, dropped)
 
 
 def _fleet(tx: Transaction) -> Iterator[Metric]:
     fleet = workers.alive(tx)
     alive = _gauge("workers", "Live workers that run a stage.", "stage")
     paused = _gauge("paused_workers", "Those that have paused it, as for a bad key.", "stage")
+    meaning = "How long the live workers have held a domain's lock for each episode."
+    locked = _gauge("lock_seconds_per_episode", meaning, "stage")
     for stage in STAGES:
         alive.add_metric([stage], sum(stage in worker.stages for worker in fleet))
         paused.add_metric([stage], sum(stage in worker.notices for worker in fleet))
-    yield from (alive, paused)
+        uses = [worker.lock_use[stage] for worker in fleet if stage in worker.lock_use]
+        if episodes := sum(count for _, count in uses):
+            locked.add_metric([stage], sum(seconds for seconds, _ in uses) / episodes)
+    yield from (alive, paused, locked)

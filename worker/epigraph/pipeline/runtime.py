@@ -1,21 +1,27 @@
 """What the stages of one worker process share: its models, its leases and its pauses."""
 
 import logging
+import random
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from uuid import uuid4
 
-from epigraph.errors import EpigraphError
+from pgvector import HalfVector
+
+from epigraph.errors import Busy, EpigraphError
 from epigraph.extraction.choice import extractor_for
+from epigraph.pipeline.indexer import Indexer
+from epigraph.pipeline.pauses import Pauses
 from epigraph.providers.base import Rejected
 from epigraph.providers.choice import embedder_for
-from epigraph.providers.openai_api import OpenAIApi
+from epigraph.providers.supervised import SupervisedApi
 from epigraph.settings import Settings
-from epigraph.storage import ledger, workers
+from epigraph.storage import claims, ledger, workers
+from epigraph.storage.claims import Turn
 from epigraph.storage.database import Transaction
-from epigraph.storage.ledger import Job, Stage
+from epigraph.storage.ledger import Job, Stage, by_domain
 from epigraph.storage.rate_gate import RateGate
 from epigraph.storage.store import Store
 
@@ -23,7 +29,10 @@ log = logging.getLogger("epigraph")
 
 # One for each stage, and a few for the heartbeat, upkeep and the building of an index.
 CONNECTIONS = 12
-_SUSPENSION_SECONDS = 5.0
+_EMBEDDING_CALLS = 4
+# Live work mostly goes first, but cannot starve an import.
+_BULK_FIRST_SHARE = 1 / 16
+_RELEASE_LOCK_SECONDS = 0.1
 
 
 class Runtime:
@@ -36,23 +45,28 @@ class Runtime:
         limits = settings.requests_per_minute, settings.tokens_per_minute
         chat_gate = RateGate(self.store.broker, "chat", self.stopping, *limits)
         embedding_gate = RateGate(self.store.broker, "embeddings", self.stopping)
-        chat, embeddings = OpenAIApi(settings, chat_gate), OpenAIApi(settings, embedding_gate)
-        self.extractor = extractor_for(settings, chat) if "extract" in stages else None
-        self.embedder = embedder_for(settings, embeddings) if "embed" in stages else None
-        self.claimant = ledger.Claimant(
+        calls = settings.llm_concurrency
+        self.chat_api = SupervisedApi(settings, chat_gate, calls)
+        self.embedding_api = SupervisedApi(settings, embedding_gate, min(calls, _EMBEDDING_CALLS))
+        self.extractor = extractor_for(settings, self.chat_api) if "extract" in stages else None
+        self.embedder = embedder_for(settings, self.embedding_api) if "embed" in stages else None
+        self.claimant = claims.Claimant(
             self.id,
             settings.lease_seconds,
             self.extractor.name if self.extractor else None,
             self.embedder.name if self.embedder else None,
         )
-        # By stage: why it has stopped, and when it last showed life.
-        self.notices: dict[str, str] = {}
+        self.pauses = Pauses()
+        self.indexer = Indexer(self.store.database, self.stopping)
+        # Vectors that are paid for and wait for a busy domain, by domain and text, with their cost.
+        self.unsaved_vectors: dict[tuple[int, str], tuple[HalfVector, int]] = {}
+        # By stage: when it last showed life, and its use of domains' locks.
         self.active_at: dict[Stage, float] = {}
+        self.lock_use: dict[str, tuple[float, int]] = {}
         # The stages at which the heartbeat saw a suspect waiting.
         self.suspected: set[Stage] = set()
-        # Until then the heartbeat looks for due work more often, as a retry is coming.
-        self.watchful_until = 0.0
-        self._paused_until: dict[Stage, float] = {}
+        # By stage and lane, the domain that was served last. The next claim begins after it.
+        self._served: dict[tuple[Stage, bool], int] = {}
         self._held: set[Job] = set()
         self._abandoned: set[Job] = set()
         self._lock = threading.Lock()
@@ -61,12 +75,20 @@ class Runtime:
     def claim(self, stage: Stage, limit: int) -> list[Job]:
         """Leases are renewed from here until `forget` or `abandon`."""
         self.active_at[stage] = time.monotonic()
-        if self.stopping.is_set() or self.is_paused(stage):
+        if self.stopping.is_set() or self.pauses.is_paused(stage):
             return []
         if stage in self.suspected and (suspect := self._claim_suspect(stage)):
             return suspect
+        return self._claim(stage, limit)
+
+    def _claim(self, stage: Stage, limit: int, *, suspect: bool = False) -> list[Job]:
+        after = (self._served.get((stage, is_bulk), 0) for is_bulk in (False, True))
+        turn = Turn(random.random() < _BULK_FIRST_SHARE, *after)
+        skipped = self.pauses.skipped_domains(stage)
         with self.store.transaction() as tx:
-            jobs = ledger.claim(tx, stage, self.claimant, limit)
+            jobs = claims.claim(tx, stage, self.claimant, limit, turn, skipped, suspect=suspect)
+        if jobs:
+            self._served[stage, jobs[-1].is_bulk] = jobs[-1].domain_id
         with self._lock:
             self._held.update(jobs)
         return jobs
@@ -76,12 +98,8 @@ class Runtime:
         with self._choosing_suspect:
             if any(job.is_suspect for job in self.held()):
                 return []
-            with self.store.transaction() as tx:
-                jobs = ledger.claim(tx, stage, self.claimant, 1, suspect=True)
-            if not jobs:
+            if not (jobs := self._claim(stage, 1, suspect=True)):
                 self.suspected.discard(stage)
-            with self._lock:
-                self._held.update(jobs)
         return jobs
 
     def held(self) -> list[Job]:
@@ -93,19 +111,35 @@ class Runtime:
             self._held.difference_update(jobs)
 
     def abandon(self, jobs: Sequence[Job]) -> None:
-        """The heartbeat gives these back, at no cost to them, once Postgres answers."""
+        """The heartbeat gives these back, at no cost to them, once Postgres lets it."""
         with self._lock:
             self._abandoned.update(self._held.intersection(jobs))
             self._held.difference_update(jobs)
 
+    def release(self, jobs: Sequence[Job], reason: str | None = None) -> None:
+        """Gives jobs back now, or leaves that to the heartbeat if their rows are locked."""
+        try:
+            with self.store.transaction(lock_seconds=_RELEASE_LOCK_SECONDS) as tx:
+                ledger.release(tx, jobs, reason=reason)
+        except Busy:
+            self.abandon(jobs)
+        self.forget(jobs)
+
+    def postpone(self, jobs: Sequence[Job]) -> None:
+        """Gives back the jobs of busy domains, and turns to the other domains for a moment."""
+        if jobs:
+            self.pauses.skip_domains(jobs[0].stage, {job.domain_id for job in jobs})
+            self.release(jobs)
+
     def release_abandoned(self) -> None:
         with self._lock:
-            jobs = list(self._abandoned)
-        if jobs:
-            with self.store.transaction() as tx:
-                ledger.release(tx, jobs)
-            with self._lock:
-                self._abandoned.difference_update(jobs)
+            abandoned = list(self._abandoned)
+        for jobs in by_domain(abandoned).values():
+            with suppress(Busy):  # The next heartbeat tries again.
+                with self.store.transaction(lock_seconds=_RELEASE_LOCK_SECONDS) as tx:
+                    ledger.release(tx, jobs)
+                with self._lock:
+                    self._abandoned.difference_update(jobs)
 
     @contextmanager
     def holding(self, jobs: Sequence[Job]) -> Iterator[None]:
@@ -116,23 +150,9 @@ class Runtime:
             raise
         self.forget(jobs)
 
-    def pause(self, stage: Stage, seconds: float) -> None:
-        until = time.monotonic() + seconds
-        self._paused_until[stage] = max(until, self._paused_until.get(stage, 0))
-        self.expect_retry(min(seconds, 10))
-
-    def is_paused(self, stage: Stage) -> bool:
-        return time.monotonic() < self._paused_until.get(stage, 0)
-
-    def suspend(self, stage: Stage, reason: str) -> None:
-        """Pauses a stage that cannot work until someone acts, and says so. It keeps trying."""
-        if self.notices.get(stage) != reason:
-            log.error("%s is paused: %s", stage, reason, extra={"stage": stage})
-        self.notices[stage] = reason
-        self.pause(stage, _SUSPENSION_SECONDS)
-
-    def expect_retry(self, seconds: float) -> None:
-        self.watchful_until = max(self.watchful_until, time.monotonic() + seconds + 1)
+    def note_lock_use(self, stage: Stage, seconds: float, episodes: int) -> None:
+        seconds_before, episodes_before = self.lock_use.get(stage, (0, 0))
+        self.lock_use[stage] = seconds_before + seconds, episodes_before + episodes
 
     def fail(self, tx: Transaction, job: Job, error: Exception) -> None:
         """Uses up an attempt. The reason may quote the episode, so only the ledger gets it."""
@@ -141,7 +161,7 @@ class Runtime:
         reason = reason.partition("\n")[0][:500].encode(errors="replace").decode()
         attempts = 1 if isinstance(error, Rejected) else self.settings.max_attempts
         ledger.fail(tx, job, reason.replace("\0", "?"), attempts, self.settings.retry_seconds)
-        self.expect_retry(2)
+        self.pauses.expect_retry(2)
         log.warning(
             "an attempt failed",
             extra={"stage": job.stage, "episodes": [job.key], "error": type(error).__name__},

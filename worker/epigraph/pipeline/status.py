@@ -4,10 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, fields
 
 from epigraph.errors import NotFound
-from epigraph.intake.blockers import blockers_of, spent_by
+from epigraph.intake.blockers import blockers_of
 from epigraph.intake.progress import EpisodeSet, Progress, progress_of
 from epigraph.model.text import clean
-from epigraph.storage import backlog, domains, ledger, vectors, workers
+from epigraph.storage import backlog, domains, dropped, ledger, queue_reports, vectors, workers
+from epigraph.storage.queue_reports import Entry
 from epigraph.storage.store import Store
 
 
@@ -24,6 +25,8 @@ class Status(Progress):
     token_budget: int | None
     vectors_to_make: int
     pending_candidates: int
+    # What the extractor found and grounding left out, by cause.
+    dropped: dict[str, int]
 
 
 def status(store: Store, domain: str) -> Status:
@@ -33,7 +36,7 @@ def status(store: Store, domain: str) -> Status:
         space, old_space, *_ = (*vectors.spaces(tx, found.id), None, None)
         to_make = backlog.count(tx, found.id, vectors.KINDS) if space else 0
         known = {field.name: getattr(progress, field.name) for field in fields(progress)}
-        known["usage"] = spent_by(tx, found)
+        known["usage"] = ledger.spent_by(tx, found.id)
         if to_make and not progress.episodes.unfinished:
             known["blockers"] = blockers_of(store, tx, found, ["embed"])
         return Status(
@@ -45,29 +48,36 @@ def status(store: Store, domain: str) -> Status:
             old_embedder=old_space.embedder if old_space else None,
             token_budget=found.settings.token_budget,
             vectors_to_make=to_make,
-            pending_candidates=tx.value(
-                """SELECT count(*) FROM epigraph.entity_merge_candidates
-                WHERE domain_id = %(domain)s AND status = 'pending'""",
-                domain=found.id,
-            ),
+            pending_candidates=queue_reports.pending_candidates(tx, found.id),
+            dropped=dropped.counts(tx, found.id),
         )
 
 
 def retry(store: Store, domain: str, episode_ids: Collection[str] | None = None) -> list[str]:
     """Queues failed episodes again, all or the named ones, and returns their ids."""
+    domains.check_name(domain)
+    if episode_ids is None:
+        return retry_everywhere(store, [domain]).get(domain, [])
+    keys = set(map(clean, episode_ids))
     with store.transaction() as tx:
-        where, parameters = EpisodeSet(episode_ids).where(domains.find_or_empty(tx, domain))
-        rows = tx.all(
-            f"""SELECT episode_id, stage, state,
-                (SELECT key FROM epigraph.episodes WHERE id = episode_id)
-            FROM epigraph.ledger WHERE {where}
-                AND {"state = 'failed'" if episode_ids is None else "state <> 'forgotten'"}
-            ORDER BY episode_id""",
-            **parameters,
-        )
-        if unknown := set(map(clean, episode_ids or ())) - {row.key for row in rows}:
-            raise NotFound(f"there is no episode {min(unknown)!r} in the domain {domain!r}")
-        failed = [row for row in rows if row.state == "failed"]
-        ledger.revive(tx, [row.episode_id for row in failed])
-    store.broker.wake(*{row.stage for row in failed})
-    return [row.key for row in failed]
+        found = queue_reports.named(tx, domain, keys)
+    if unknown := keys - {each.key for each in found}:
+        raise NotFound(f"there is no episode {min(unknown)!r} in the domain {domain!r}")
+    return _revive(store, [each for each in found if each.state == "failed"]).get(domain, [])
+
+
+def retry_everywhere(store: Store, names: Collection[str] | None = None) -> dict[str, list[str]]:
+    """Queues again all that failed in these domains, or in any. Returns their ids, by domain."""
+    with store.transaction() as tx:
+        failed = queue_reports.failed(tx, names)
+    return _revive(store, failed)
+
+
+def _revive(store: Store, failed: list[Entry]) -> dict[str, list[str]]:
+    with store.transaction() as tx:
+        ledger.revive(tx, [each.episode_id for each in failed])
+    store.broker.wake(*{each.stage for each in failed})
+    retried: dict[str, list[str]] = {}
+    for each in failed:
+        retried.setdefault(each.domain, []).append(each.key)
+    return retried

@@ -1,127 +1,152 @@
-"""Makes and stores the vectors that are lacking, holding no connection while the model works."""
+"""Makes and stores the vectors that are lacking. One call may hold the texts of many domains.
 
-from collections.abc import Mapping, Sequence
+It holds no connection while the model works. It takes a domain's lock only to open its space, so
+the slow inserts into an index never hold up the graph stages.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from pgvector import HalfVector
 
+from epigraph.errors import Busy
+from epigraph.model.text import estimate_tokens
+from epigraph.pipeline.batches import lock_domains
 from epigraph.pipeline.runtime import Runtime
-from epigraph.providers.base import Embedder, Rejected, Suspended
-from epigraph.storage import backlog, domains, ledger, vectors
-from epigraph.storage.database import Transaction
-from epigraph.storage.vectors import Kind, Space, Target
+from epigraph.providers.base import Embedder, Rejected
+from epigraph.storage import ledger, lookalikes, vector_backlog, vectors
+from epigraph.storage.ledger import Spending
+from epigraph.storage.vectors import Item, Space, Target
 
-Wanted = Mapping[Kind, set[int]]
-
-LOOKALIKE_SIMILARITY = 0.85
-_LOOKALIKES_EACH = 3
+# Shorter than a graph stage waits, so that this one gives way if each waits for the other.
+LOCK_SECONDS = 0.25
 _TEXTS_PER_CALL = 256
-_CALLS_AT_ONCE = 4
+_MAX_UNSAVED = 4096
 
 
-def vectorise(runtime: Runtime, embedder: Embedder, domain_id: int, wanted: Wanted) -> int:
-    """Returns the tokens that it spent."""
-    with runtime.store.transaction() as tx:
-        space = vectors.current_space(tx, domain_id)
-        _require_embedder(space, embedder)
-        targets = [t for kind, ids in wanted.items() for t in vectors.lacking(tx, space, kind, ids)]
-        known = vectors.reusable(tx, space, targets) if space and targets else {}
-    by_text: dict[str, list[Target]] = {}
+def vectorise(runtime: Runtime, embedder: Embedder, items: Collection[Item]) -> Counter[int]:
+    """Returns the tokens that it spent, by domain. Raises Busy if a domain must be tried later."""
+    with runtime.store.transaction(lock_seconds=LOCK_SECONDS) as tx:
+        spaces = vectors.hold_spaces(tx, {item.domain_id for item in items})
+        _require_embedder(spaces.values(), embedder)
+        targets = vectors.lacking(tx, items)
+        known = vectors.reusable(tx, spaces, targets)
+    by_text: dict[tuple[int, str], list[Target]] = defaultdict(list)
     for target in targets:
-        by_text.setdefault(target.text, []).append(target)
+        by_text[target.domain_id, target.text].append(target)
     groups = list(by_text.values())
-    pages = [groups[at : at + _TEXTS_PER_CALL] for at in range(0, len(groups), _TEXTS_PER_CALL)]
-    fill = partial(_fill, runtime, embedder, domain_id, known)
-    if len(pages) > 1:
-        with ThreadPoolExecutor(min(_CALLS_AT_ONCE, runtime.settings.llm_concurrency)) as pool:
-            tokens = sum(pool.map(fill, pages))
-    else:
-        tokens = sum(map(fill, pages))
-    with runtime.store.transaction() as tx:
-        domains.lock(tx, domain_id, shared=True)
-        space = vectors.current_space(tx, domain_id)
-        for kind, ids in wanted.items():
-            # One whose text changed during the call stays in the backlog.
-            waiting = {target.id for target in vectors.lacking(tx, space, kind, ids)}
-            backlog.remove(tx, domain_id, kind, ids - waiting)
-    if space and targets:
-        vectors.build_indexes(runtime.store.database, space)
-    return tokens
+    pages = [
+        [target for group in groups[start : start + _TEXTS_PER_CALL] for target in group]
+        for start in range(0, len(groups), _TEXTS_PER_CALL)
+    ]
+    fill = partial(_fill, runtime, embedder, spaces, known)
+    if len(pages) <= 1:
+        return sum(map(fill, pages), Counter())
+    with ThreadPoolExecutor(runtime.embedding_api.concurrency.limit) as pool:
+        return sum(pool.map(fill, pages), Counter())
 
 
-def _require_embedder(space: Space | None, embedder: Embedder) -> None:
-    if space and space.embedder != embedder.name:
-        raise Suspended(f"the domain's vectors are by {space.embedder}, not by {embedder.name}")
+def _require_embedder(spaces: Collection[Space], embedder: Embedder) -> None:
+    """The next claim leaves such a domain to a worker that has its embedder."""
+    if any(space.embedder != embedder.name for space in spaces):
+        raise Busy("the domain has changed over to another embedder")
 
 
 def _fill(
     runtime: Runtime,
     embedder: Embedder,
-    domain_id: int,
-    known: Mapping[str, HalfVector],
-    page: Sequence[list[Target]],
-) -> int:
-    texts = [group[0].text for group in page if group[0].text not in known]
-    made, tokens = dict(known), 0
-    if texts:
-        reply = embedder.embed(texts)
-        made.update(zip(texts, map(vectors.half_vector, reply.vectors), strict=True))
-        tokens = reply.usage.tokens
-    targets = [target for group in page for target in group]
-    with runtime.store.transaction() as tx:
-        domains.lock(tx, domain_id, shared=True)
-        space = _space_for(tx, domain_id, embedder, made[targets[0].text].dimensions())
-        ids = {kind: [t.id for t in targets if t.kind == kind] for kind in vectors.KINDS}
+    spaces: Mapping[int, Space],
+    known: Mapping[Target, HalfVector],
+    page: Sequence[Target],
+) -> Counter[int]:
+    keys = list(dict.fromkeys((t.domain_id, t.text) for t in page if t not in known))
+    paid = {key: each for key in keys if (each := runtime.unsaved_vectors.pop(key, None))}
+    spent: Counter[int] = Counter()
+    try:
+        paid |= _embed(embedder, [key for key in keys if key not in paid])
+        for (domain_id, _), (_, tokens) in paid.items():
+            spent[domain_id] += tokens
+        made = {t: known.get(t) or paid[t.domain_id, t.text][0] for t in page}
+        unsized = {key for key in spent if key not in spaces or not spaces[key].dimensions}
+        _open_spaces(runtime, embedder, unsized, made[page[0]].dimensions())
+        _store(runtime, embedder, made, spent)
+    except Busy:
+        if len(runtime.unsaved_vectors) > _MAX_UNSAVED:
+            runtime.unsaved_vectors.clear()
+        runtime.unsaved_vectors |= paid
+        raise
+    return spent
+
+
+def _embed(
+    embedder: Embedder, keys: Sequence[tuple[int, str]]
+) -> dict[tuple[int, str], tuple[HalfVector, int]]:
+    """By domain and text, the vector and its share of the call's tokens."""
+    if not keys:
+        return {}
+    reply = embedder.embed([text for _, text in keys])
+    costs = shares(reply.usage.tokens, [estimate_tokens(text) + 1 for _, text in keys])
+    made = zip(map(vectors.half_vector, reply.vectors), costs, strict=True)
+    return dict(zip(keys, made, strict=True))
+
+
+def shares(total: int, weights: Sequence[int]) -> list[int]:
+    """Whole numbers in proportion to the weights, which add up to `total`."""
+    found, weight_left = [], sum(weights)
+    for weight in weights:
+        found.append(total * weight // weight_left)
+        total, weight_left = total - found[-1], weight_left - weight
+    return found
+
+
+def _open_spaces(runtime: Runtime, embedder: Embedder, ids: set[int], dimensions: int) -> None:
+    """The first reply opens a domain's space, so that a mistyped model name does not stick."""
+    if not ids:
+        return
+    with runtime.store.transaction(lock_seconds=LOCK_SECONDS) as tx:
+        locked = lock_domains(runtime, tx, "embed", ids, shared=True)
+        vectors.open_spaces(tx, locked, embedder.name)
+        vectors.set_dimensions(tx, locked, embedder.name, dimensions)
+    if locked != ids:
+        raise Busy("the domain is locked")
+
+
+def _store(
+    runtime: Runtime, embedder: Embedder, made: Mapping[Target, HalfVector], spent: Counter[int]
+) -> None:
+    items = {target.item for target in made}
+    with runtime.store.transaction(lock_seconds=LOCK_SECONDS) as tx:
+        spaces = vectors.hold_spaces(tx, {item.domain_id for item in items})
+        _require_embedder(spaces.values(), embedder)
+        changing = vectors.hold(tx, items)
         # Since they were read, some may have been erased or reworded.
-        now = {t for kind in ids for t in vectors.lacking(tx, space, kind, ids[kind])}
-        fresh = sorted(now.intersection(targets))
-        for dimensions in {made[target.text].dimensions() for target in fresh}:
-            _require_dimensions(space, dimensions)
-        vectors.store(tx, space, [(target, made[target.text]) for target in fresh])
-        _note_lookalikes(tx, space, [target.id for target in fresh if target.kind == "entity"])
-        ledger.charge(tx, domain_id, ledger.Spending(embedding_tokens=tokens))
-    return tokens
-
-
-def _space_for(tx: Transaction, domain_id: int, embedder: Embedder, dimensions: int) -> Space:
-    """The first reply makes the space, so that a mistyped model name does not stick."""
-    space = vectors.current_space(tx, domain_id)
-    if space is None or space.dimensions is None:
-        vectors.open_space(tx, domain_id, embedder.name)
-        tx.run(
-            """UPDATE epigraph.embedding_spaces SET dimensions = %(dimensions)s
-            WHERE domain_id = %(domain)s AND is_current AND dimensions IS NULL""",
-            dimensions=dimensions,
-            domain=domain_id,
-        )
-        space = vectors.spaces(tx, domain_id)[0]
-    _require_embedder(space, embedder)
-    return space
+        fresh = {
+            target: made[target]
+            for target in vectors.lacking(tx, items - changing)
+            if target in made and target.domain_id in spaces
+        }
+        entities: dict[Space, list[int]] = defaultdict(list)
+        for target, vector in fresh.items():
+            _require_dimensions(spaces[target.domain_id], vector.dimensions())
+            if target.kind == "entity":
+                entities[spaces[target.domain_id]].append(target.id)
+        if fresh:
+            vectors.store(tx, spaces, fresh)
+        lookalikes.note(tx, entities)
+        vector_backlog.remove(tx, [target.item for target in fresh])
+        # Entities and facts that lack a vector are in the backlog already.
+        vector_backlog.add(tx, [i for i in changing if i.kind == "chunk" and i.domain_id in spaces])
+        ledger.charge_each(tx, {key: Spending(embedding_tokens=n) for key, n in spent.items()})
+    runtime.indexer.request(space.id for space in spaces.values())
 
 
 def _require_dimensions(space: Space, dimensions: int) -> None:
+    if space.dimensions is None:
+        raise Busy("the domain has just begun a new space")
     if dimensions != space.dimensions:
         raise Rejected(
             f"{space.embedder} now gives {dimensions} dimensions, and the domain's vectors have "
             f"{space.dimensions}: run `epigraph reembed`"
         )
-
-
-def _note_lookalikes(tx: Transaction, space: Space, entity_ids: list[int]) -> None:
-    if not entity_ids:
-        return
-    distance = vectors.distance_sql(space, "other.vector", "own.vector")
-    pairs = tx.all(
-        f"""INSERT INTO epigraph.lookalikes (a, b)
-        SELECT DISTINCT least(own.entity_id, near.id), greatest(own.entity_id, near.id)
-        FROM epigraph.embeddings own, LATERAL (
-            SELECT other.entity_id, {distance} FROM epigraph.embeddings other
-            WHERE other.space_id = {space.id} AND other.kind = 'entity'
-            ORDER BY {distance} LIMIT {_LOOKALIKES_EACH + 1}) near (id, distance)
-        WHERE own.entity_id = ANY(%(ids)s::bigint[]) AND own.space_id = {space.id}
-            AND near.id <> own.entity_id AND near.distance <= {1 - LOOKALIKE_SIMILARITY}
-        ORDER BY 1, 2 ON CONFLICT DO NOTHING RETURNING a""",
-        ids=entity_ids,
-    )
-    backlog.add(tx, space.domain_id, "collision", {pair.a for pair in pairs})

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 from epigraph.errors import EpigraphError
 from epigraph.model.chunks import Chunk
@@ -46,7 +46,7 @@ class Extractor(Protocol):
     name: str
     prompt_version: str
 
-    def extract(self, chunk: Chunk, vocabulary: Vocabulary, *_: Any, **__: Any) -> Reply: ...
+    def extract(self, chunk: Chunk, vocabulary: Vocabulary) -> Reply: ...
 
 
 class Embedder(Protocol):
@@ -57,10 +57,23 @@ class Embedder(Protocol):
     def embed(self, texts: Sequence[str]) -> Vectors: ...
 
 
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """An error as the server sent it."""
+
+    status: int
+    codes: frozenset[str]
+    # One line, fit to show.
+    reason: str
+    body: str
+    retry_after: float | None
+
+
 class ProviderError(EpigraphError):
     """A call failed, and another attempt may work. `usage` is what it cost all the same."""
 
     usage = Usage()
+    refusal: Refusal | None = None
 
 
 class Rejected(ProviderError):
@@ -71,11 +84,33 @@ class TooLong(ProviderError):
     """The request or its reply did not fit the model."""
 
 
+class TooSlow(TooLong):
+    """A working server did not finish this batch in time."""
+
+
+class ServerError(ProviderError):
+    """The server failed or gave no answer. The cause may be the request, or an outage."""
+
+
+class TimedOut(ServerError):
+    """The whole answer had not come when the timeout ended."""
+
+
+class Overloaded(ServerError):
+    """The server says that it has more calls than it can take."""
+
+
 class RateLimited(ProviderError):
-    def __init__(self, seconds: float) -> None:
-        super().__init__(f"waiting {seconds:.1f} s for the provider's rate limit")
+    """No call should be made for some seconds."""
+
+    def __init__(self, seconds: float, message: str | None = None) -> None:
+        super().__init__(message or f"waiting {seconds:.1f} s for the provider's rate limit")
         self.seconds = seconds
 
 
 class Suspended(ProviderError):
     """No request can work until someone acts: a bad key, a spent quota, a missing model."""
+
+
+class Outage(Suspended):
+    """The server fails every request. This may pass by itself."""

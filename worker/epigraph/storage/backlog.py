@@ -8,6 +8,22 @@ from epigraph.storage.database import Transaction
 # The last three are things that need a vector.
 Kind = Literal["placement", "collision", "chunk", "entity", "fact"]
 
+# Names the domains that have a backlog as `listed`, at one step of the index each.
+DOMAINS = """WITH RECURSIVE listed (id) AS (
+    SELECT 0 UNION ALL
+    SELECT following.domain_id FROM listed, LATERAL (
+        SELECT domain_id FROM epigraph.backlog WHERE domain_id > listed.id
+        ORDER BY domain_id LIMIT 1) following)"""
+
+
+def domains_with(tx: Transaction, kinds: Collection[Kind]) -> list[int]:
+    return tx.column(
+        f"""{DOMAINS} SELECT id FROM listed WHERE (
+            SELECT true FROM epigraph.backlog WHERE domain_id = listed.id AND kind = ANY(%(kinds)s)
+            ORDER BY kind LIMIT 1)""",
+        kinds=list(kinds),
+    )
+
 
 def add(tx: Transaction, domain_id: int, kind: Kind, target_ids: Collection[int]) -> None:
     if target_ids:

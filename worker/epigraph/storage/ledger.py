@@ -4,10 +4,9 @@ queued -> running -> queued at the next stage ... -> done
              \\-> queued again after a wait, or failed once its attempts are spent
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
-from uuid import uuid4
 
 from epigraph.storage.database import Transaction, as_json
 
@@ -19,7 +18,6 @@ Start = Literal["extract", "resolve"]
 # An episode whose worker was lost this often may be the cause, so a worker runs one at a time.
 SUSPECT_LOSSES = 2
 MAX_LOSSES = 4
-_MAX_BATCH_BYTES = 4 << 20
 _MAX_BACKOFF_SECONDS = 300
 
 _RELEASED = "lease = NULL, leased_until = NULL, worker_id = NULL"
@@ -34,19 +32,6 @@ _WAITING = """CASE WHEN stage = 'extract' AND (
     JOIN epigraph.imports i ON i.id = v.import_id WHERE v.id = version_id
 ) THEN 'paused' ELSE 'queued' END"""
 _HELD = _LOCKED.format("lease = ANY(%(leases)s::uuid[])")
-
-# Whether a worker with this extractor and embedder may do domain `d`'s work at `s.stage`.
-_IS_ABLE = """CASE s.stage
-    WHEN 'extract' THEN coalesce(d.extractor = %(extractor)s, true) AND NOT EXISTS (
-        SELECT FROM epigraph.token_usage u RIGHT JOIN (SELECT) one ON u.domain_id = d.id
-        WHERE coalesce(u.input_tokens + u.output_tokens + u.embedding_tokens, 0)
-            >= (d.settings ->> 'token_budget')::bigint)
-    WHEN 'embed' THEN NOT EXISTS (
-        SELECT FROM epigraph.embedding_spaces
-        WHERE domain_id = d.id AND is_current AND embedder IS DISTINCT FROM %(embedder)s)
-    ELSE true END"""
-_DUE = """FROM epigraph.ledger WHERE state = 'queued' AND due_at <= now()
-    AND stage = s.stage AND domain_id = d.id"""
 
 
 class NewJob(NamedTuple):
@@ -69,18 +54,18 @@ class Job:
     is_suspect: bool
 
 
-class Claimant(NamedTuple):
-    worker_id: str
-    lease_seconds: float
-    extractor: str | None
-    embedder: str | None
-
-
 class Spending(NamedTuple):
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
     embedding_tokens: int = 0
+
+
+def by_domain(jobs: Iterable[Job]) -> dict[int, list[Job]]:
+    groups: dict[int, list[Job]] = {}
+    for job in jobs:
+        groups.setdefault(job.domain_id, []).append(job)
+    return groups
 
 
 def public_state(state: str) -> str:
@@ -149,59 +134,31 @@ def halt(
     )
 
 
-def claim(
-    tx: Transaction, stage: Stage, claimant: Claimant, limit: int, *, suspect: bool = False
-) -> list[Job]:
-    """Leases due episodes of one domain, live before bulk.
-
-    The domain is drawn by lot. Live work mostly wins, but no domain can starve another.
-    """
-    lease = str(uuid4())
-    wanted = f"losses {'>=' if suspect else '<'} {SUSPECT_LOSSES}"
-    rows = tx.all(
-        f"""WITH drawn AS MATERIALIZED (
-            SELECT d.id, next.is_bulk
-            FROM epigraph.domains d, (SELECT %(stage)s::text) s (stage),
-                LATERAL (SELECT is_bulk {_DUE} AND {wanted} ORDER BY is_bulk LIMIT 1) next
-            WHERE {_IS_ABLE} ORDER BY next.is_bulk::integer + 1.5 * random() LIMIT 1
-        ), taken AS MATERIALIZED (
-            SELECT episode_id, bytes FROM epigraph.ledger
-            WHERE state = 'queued' AND due_at <= now() AND stage = %(stage)s AND {wanted}
-                AND domain_id = (SELECT id FROM drawn) AND is_bulk = (SELECT is_bulk FROM drawn)
-            ORDER BY due_at, episode_id LIMIT %(limit)s FOR UPDATE SKIP LOCKED
+def unfinished_states(tx: Transaction, domain_id: int) -> set[str]:
+    """Which of queued, running, failed and paused the domain's episodes are in."""
+    return set(
+        tx.column(
+            """SELECT wanted FROM unnest('{running,failed,paused}'::text[]) wanted WHERE (
+                SELECT true FROM epigraph.ledger WHERE state IN ('running', 'failed', 'paused')
+                    AND state = wanted AND domain_id = %(id)s LIMIT 1)""",
+            id=domain_id,
         )
-        UPDATE epigraph.ledger SET state = 'running', lease = %(lease)s, worker_id = %(worker_id)s,
-            leased_until = now() + make_interval(secs => %(lease_seconds)s)
-        WHERE episode_id = ANY(ARRAY(
-            SELECT episode_id FROM (
-                SELECT episode_id, sum(bytes) OVER (ORDER BY episode_id) - bytes FROM taken
-            ) sized (episode_id, bytes_before) WHERE bytes_before < {_MAX_BATCH_BYTES}))
-        RETURNING episode_id, (SELECT key FROM epigraph.episodes WHERE id = episode_id),
-            version_id, domain_id, is_bulk""",
-        stage=stage,
-        limit=limit,
-        lease=lease,
-        **claimant._asdict(),
-    )
-    return [
-        Job(episode_id, key, version_id, domain_id, stage, lease, is_bulk, suspect)
-        for episode_id, key, version_id, domain_id, is_bulk in sorted(rows)
-    ]
+    ) | ({"queued"} if count_queued(tx, domain_id, up_to=1) else set())
 
 
-def due_stages(tx: Transaction, claimant: Claimant | None = None) -> dict[Stage, bool]:
-    """The stages that have work due (for this worker), and whether any of it is a suspect."""
-    rows = tx.all(
-        f"""SELECT s.stage, bool_or(s.stage IN (
-                SELECT stage FROM epigraph.ledger
-                WHERE state = 'queued' AND losses >= {SUSPECT_LOSSES}))
-        FROM unnest(%(stages)s::text[]) s (stage), epigraph.domains d,
-            LATERAL (SELECT {_DUE} LIMIT 1) next
-        WHERE {_IS_ABLE if claimant else "true"} GROUP BY s.stage""",
+def count_queued(
+    tx: Transaction, domain_id: int, *, up_to: int | None = None, only_live: bool = False
+) -> int:
+    count: int = tx.value(
+        """SELECT count(*) FROM (
+            SELECT FROM epigraph.ledger WHERE state = 'queued' AND stage = ANY(%(stages)s)
+                AND is_bulk = ANY(%(lanes)s) AND domain_id = %(id)s LIMIT %(limit)s) waiting""",
         stages=list(STAGES),
-        **(claimant._asdict() if claimant else {}),
+        lanes=[False] if only_live else [False, True],
+        id=domain_id,
+        limit=up_to,
     )
-    return {row.stage: row.bool_or for row in rows}
+    return count
 
 
 def _selecting(jobs: Sequence[Job]) -> dict[str, object]:
@@ -210,14 +167,15 @@ def _selecting(jobs: Sequence[Job]) -> dict[str, object]:
 
 def hold(tx: Transaction, jobs: Sequence[Job]) -> list[Job]:
     """Locks and returns those whose lease is still ours. Nothing may be written for the rest."""
-    rows = tx.all(
+    if not jobs:
+        return []
+    leases = tx.mapping(
         """SELECT episode_id, lease::text FROM epigraph.ledger
         WHERE episode_id = ANY(%(ids)s::bigint[]) AND lease = ANY(%(leases)s::uuid[])
         ORDER BY episode_id FOR UPDATE""",
         **_selecting(jobs),
     )
-    held = set(map(tuple, rows))
-    return [job for job in jobs if (job.episode_id, job.lease) in held]
+    return [job for job in jobs if leases.get(job.episode_id) == job.lease]
 
 
 def next_stage(stage: Stage) -> Stage | None:
@@ -298,14 +256,25 @@ def attribute(tx: Transaction, spent: Mapping[int, Spending]) -> None:
 
 
 def charge(tx: Transaction, domain_id: int, spent: Spending) -> None:
-    """Adds to what the domain has cost. Comes last, as every worker wants this row."""
-    if any(spent):
+    charge_each(tx, {domain_id: spent})
+
+
+def charge_each(tx: Transaction, spent: Mapping[int, Spending]) -> None:
+    """Adds to what these domains have cost. Comes last, as every worker wants these rows."""
+    rows = [{"domain_id": key, **each._asdict()} for key, each in spent.items() if any(each)]
+    if rows:
         names = Spending._fields
         tx.run(
             f"""INSERT INTO epigraph.token_usage (domain_id, {", ".join(names)})
-            SELECT id, {", ".join(f"%({name})s" for name in names)}
-            FROM epigraph.domains WHERE id = %(domain)s ON CONFLICT (domain_id) DO UPDATE
+            SELECT domain_id, {", ".join(names)}
+            FROM json_populate_recordset(NULL::epigraph.token_usage, %(rows)s::json) new
+            WHERE (SELECT true FROM epigraph.domains WHERE id = new.domain_id FOR KEY SHARE)
+            ORDER BY domain_id ON CONFLICT (domain_id) DO UPDATE
             SET {", ".join(f"{name} = token_usage.{name} + excluded.{name}" for name in names)}""",
-            domain=domain_id,
-            **spent._asdict(),
+            rows=as_json(rows),
         )
+
+
+def spent_by(tx: Transaction, domain_id: int) -> Spending:
+    query = f"SELECT {', '.join(Spending._fields)} FROM epigraph.token_usage"
+    return tx.row(Spending, f"{query} WHERE domain_id = %(id)s", id=domain_id) or Spending()

@@ -1,60 +1,99 @@
 """The part of the backlog that needs vectors: after a re-embedding, a merge or a forgetting."""
 
-from epigraph.storage import vectors
+from collections.abc import Collection
+
+from epigraph.storage.backlog import DOMAINS
 from epigraph.storage.database import Transaction
-from epigraph.storage.store import Store
-from epigraph.storage.vectors import Kind
+from epigraph.storage.vectors import Item
 
 _NEEDS_VECTOR = "kind IN ('chunk', 'entity', 'fact')"
 # Fresh rows mostly belong to episodes on their way to `embed`, which would do them a second time.
-_IS_DUE = f"""{_NEEDS_VECTOR} AND due_at <= now() - CASE WHEN EXISTS (
-    SELECT FROM epigraph.ledger WHERE domain_id = {{0}} AND stage = 'embed' AND state = 'queued'
+_IS_DUE = f"""domain_id = d.id AND {_NEEDS_VECTOR} AND due_at <= now() - CASE WHEN (
+    SELECT true FROM epigraph.ledger
+    WHERE state = 'queued' AND stage = 'embed' AND is_bulk IN (false, true) AND domain_id = d.id
     UNION ALL
-    SELECT FROM epigraph.ledger WHERE domain_id = {{0}} AND stage = 'embed' AND state = 'running'
-    ) THEN interval '1 minute' ELSE interval '0' END"""
+    SELECT true FROM epigraph.ledger
+    WHERE state = 'running' AND stage = 'embed' AND domain_id = d.id
+    LIMIT 1) THEN interval '1 minute' ELSE interval '0' END"""
+_EMBEDDER = "(SELECT embedder FROM epigraph.embedding_spaces WHERE domain_id = d.id AND is_current)"
+_IS_FULL = f"""(
+    SELECT true FROM epigraph.backlog WHERE domain_id = s.domain_id AND {_NEEDS_VECTOR} LIMIT 1
+) IS NULL"""
 
 
-def due_domain(tx: Transaction, embedder: str) -> int | None:
-    """One with vectors to make by this embedder, or with a replaced space to drop."""
-    domain_id: int | None = tx.value(
-        f"""SELECT s.domain_id FROM epigraph.embedding_spaces s
-        WHERE s.is_current AND s.embedder = %(embedder)s AND (
-            (SELECT true FROM epigraph.backlog
-             WHERE domain_id = s.domain_id AND {_IS_DUE.format("s.domain_id")} LIMIT 1)
-            OR (SELECT true FROM epigraph.embedding_spaces
-                WHERE domain_id = s.domain_id AND NOT is_current))
-        ORDER BY random() LIMIT 1""",
+def due_domains(
+    tx: Transaction, embedder: str, limit: int, skipped: Collection[int] = ()
+) -> list[int]:
+    """Those with vectors to make by this embedder."""
+    return tx.column(
+        f"""{DOMAINS} SELECT id FROM listed d WHERE id <> ALL(%(skipped)s::integer[])
+            AND CASE WHEN {_EMBEDDER} = %(embedder)s
+                THEN (SELECT true FROM epigraph.backlog WHERE {_IS_DUE} LIMIT 1) END
+        LIMIT %(limit)s""",
         embedder=embedder,
+        limit=limit,
+        skipped=set(skipped),
     )
-    return domain_id
 
 
-def reserve(tx: Transaction, domain_id: int, limit: int, seconds: float) -> dict[Kind, set[int]]:
+def reserve(tx: Transaction, domain_ids: list[int], each: int, seconds: float) -> list[Item]:
     """Other workers leave these alone for a while, and take them up if this one dies."""
-    wanted: dict[Kind, set[int]] = {kind: set() for kind in vectors.KINDS}
-    for kind, target_id in tx.all(
+    return tx.rows(
+        Item,
         f"""UPDATE epigraph.backlog SET due_at = now() + make_interval(secs => %(seconds)s)
         WHERE ctid = ANY(ARRAY(
-            SELECT ctid FROM epigraph.backlog
-            WHERE domain_id = %(domain)s AND {_IS_DUE.format("%(domain)s")}
-            LIMIT %(limit)s FOR UPDATE SKIP LOCKED))
-        RETURNING kind, target_id""",
-        domain=domain_id,
-        limit=limit,
+            SELECT due.place FROM unnest(%(domains)s::integer[]) d (id), LATERAL (
+                SELECT ctid FROM epigraph.backlog WHERE {_IS_DUE}
+                LIMIT %(each)s FOR UPDATE SKIP LOCKED) due (place)))
+        RETURNING domain_id, kind, target_id AS id""",
+        domains=domain_ids,
+        each=each,
         seconds=seconds,
-    ):
-        wanted[kind].add(target_id)
-    return wanted
+    )
 
 
-def drop_replaced_space(store: Store, domain_id: int) -> None:
-    """Once the current space has all of its vectors."""
-    with store.transaction() as tx:
-        was_dropped = tx.run(
-            f"""DELETE FROM epigraph.embedding_spaces
-            WHERE domain_id = %(domain)s AND NOT is_current AND NOT EXISTS (
-                SELECT FROM epigraph.backlog WHERE domain_id = %(domain)s AND {_NEEDS_VECTOR})""",
-            domain=domain_id,
+def _columns(items: Collection[Item]) -> dict[str, object]:
+    ordered = sorted(items)
+    return {name: [getattr(item, name) for item in ordered] for name in Item._fields}
+
+
+_ITEMS = "unnest(%(domain_id)s::integer[], %(kind)s::text[], %(id)s::bigint[])"
+
+
+def add(tx: Transaction, items: Collection[Item]) -> None:
+    if items:
+        tx.run(
+            f"""INSERT INTO epigraph.backlog (domain_id, kind, target_id)
+            SELECT * FROM {_ITEMS} ON CONFLICT DO NOTHING""",
+            **_columns(items),
         )
-    if was_dropped:
-        vectors.drop_orphaned_indexes(store.database)
+
+
+def remove(tx: Transaction, items: Collection[Item]) -> None:
+    """A row that another worker is reserving stays, and that worker removes it."""
+    if items:
+        tx.run(
+            f"""DELETE FROM epigraph.backlog WHERE ctid = ANY(ARRAY(
+                SELECT (SELECT ctid FROM epigraph.backlog
+                        WHERE (domain_id, kind, target_id) = (item.domain_id, item.kind, item.id)
+                        FOR UPDATE SKIP LOCKED)
+                FROM {_ITEMS} item (domain_id, kind, id)))""",
+            **_columns(items),
+        )
+
+
+def replaced_space(tx: Transaction) -> int | None:
+    """One whose successor has all of its vectors."""
+    space_id: int | None = tx.value(
+        f"""SELECT id FROM epigraph.embedding_spaces s WHERE NOT is_current AND {_IS_FULL}
+        ORDER BY domain_id LIMIT 1"""
+    )
+    return space_id
+
+
+def drop_replaced_space(tx: Transaction, space_id: int) -> None:
+    tx.run(
+        f"""DELETE FROM epigraph.embedding_spaces s
+        WHERE id = %(id)s AND NOT is_current AND {_IS_FULL}""",
+        id=space_id,
+    )

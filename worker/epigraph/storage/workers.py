@@ -10,7 +10,7 @@ CONNECTION_PREFIX = "epigraph worker "
 
 
 @dataclass(frozen=True)
-class Heartbeat:
+class WorkerState:
     id: str
     host: str
     pid: int
@@ -21,17 +21,22 @@ class Heartbeat:
     # By stage: why it has stopped taking work.
     notices: dict[str, str]
     stalled_since: datetime | None
+    # The stages whose notice is of an outage, which may pass by itself.
+    outages: list[str]
+    # By stage: for how many seconds it has held domains' locks, and for how many episodes.
+    lock_use: dict[str, tuple[float, int]]
 
 
-def beat(tx: Transaction, heartbeat: Heartbeat, lease_seconds: float) -> None:
-    columns = ", ".join(asdict(heartbeat))
+def beat(tx: Transaction, state: WorkerState, lease_seconds: float) -> None:
+    columns = ", ".join(asdict(state))
     tx.run(
         f"""INSERT INTO epigraph.workers ({columns}, alive_until)
         SELECT {columns}, now() + make_interval(secs => %(seconds)s)
         FROM json_populate_record(NULL::epigraph.workers, %(row)s::json)
         ON CONFLICT (id) DO UPDATE SET leases = excluded.leases, notices = excluded.notices,
-            stalled_since = excluded.stalled_since, alive_until = excluded.alive_until""",
-        row=as_json(asdict(heartbeat)),
+            stalled_since = excluded.stalled_since, alive_until = excluded.alive_until,
+            outages = excluded.outages, lock_use = excluded.lock_use""",
+        row=as_json(asdict(state)),
         seconds=lease_seconds,
     )
 
@@ -40,13 +45,13 @@ def leave(tx: Transaction, worker_id: str) -> None:
     tx.run("DELETE FROM epigraph.workers WHERE id = %(id)s", id=worker_id)
 
 
-def alive(tx: Transaction) -> list[Heartbeat]:
-    rows = tx.all(
+def alive(tx: Transaction) -> list[WorkerState]:
+    return tx.rows(
+        WorkerState,
         """SELECT id::text, host, pid, stages, extractor, embedder, leases::text[], notices,
-            stalled_since
-        FROM epigraph.workers WHERE alive_until > now() ORDER BY host, pid"""
+            stalled_since, outages, lock_use
+        FROM epigraph.workers WHERE alive_until > now() ORDER BY host, pid""",
     )
-    return [Heartbeat(*row) for row in rows]
 
 
 def evict_frozen(tx: Transaction) -> None:

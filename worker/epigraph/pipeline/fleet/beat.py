@@ -16,7 +16,7 @@ log = logging.getLogger("epigraph")
 
 
 def beat(store: Store) -> None:
-    class Ringing(Scheduler):  # type: ignore[misc]
+    class ChoreScheduler(Scheduler):  # type: ignore[misc]
         """Keeps no file, outlasts an outage of Redis, and piles up nothing while no worker runs."""
 
         producer = None
@@ -34,4 +34,4 @@ def beat(store: Store) -> None:
     }
     signals.setup_logging.connect(lambda **_: None, weak=False)
     log.info("beat is up")
-    app.Beat(scheduler_cls=Ringing, quiet=True, redirect_stdouts=False, max_interval=1).run()
+    app.Beat(scheduler_cls=ChoreScheduler, quiet=True, redirect_stdouts=False, max_interval=1).run()

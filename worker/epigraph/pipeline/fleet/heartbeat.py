@@ -1,4 +1,4 @@
-"""A worker's pulse: renews its leases, rescues others' work and rings for whatever is due."""
+"""A worker's heartbeat: renews its leases, rescues others' work and wakes stages that are due."""
 
 import logging
 import os
@@ -11,16 +11,17 @@ from datetime import UTC, datetime
 from epigraph.errors import Unavailable
 from epigraph.pipeline.fleet import maintenance
 from epigraph.pipeline.runtime import Runtime
-from epigraph.storage import ledger, vector_backlog, workers
+from epigraph.storage import claims, vector_backlog, workers
 from epigraph.storage.ledger import Stage
 
 log = logging.getLogger("epigraph")
 
 _TICK_SECONDS = 1.0
-_WATCHFUL_TICK_SECONDS = 0.1
+# While a retry is coming, due work is looked for this often.
+_SHORT_TICK_SECONDS = 0.1
 
 
-class Pulse:
+class Heartbeat:
     def __init__(self, runtime: Runtime, is_running: Callable[[Stage], bool]) -> None:
         self._runtime = runtime
         self._is_running = is_running
@@ -42,7 +43,7 @@ class Pulse:
             with self._runtime.store.transaction() as tx:
                 workers.leave(tx, self._runtime.id)
         except Unavailable as error:
-            log.warning("left without a word, so its leases must run out: %s", error)
+            log.warning("could not sign off, so its leases must run out: %s", error)
 
     def _run(self) -> None:
         is_cut_off, beaten_at = False, 0.0
@@ -56,22 +57,22 @@ class Pulse:
                     # After an outage of Postgres, the others get a tick to renew their leases.
                     if not is_cut_off:
                         maintenance.rescue_stalled(self._runtime.store)
-                    self._ring()
+                    self._wake_due_stages()
                     is_cut_off = False
-                elif now < self._runtime.watchful_until:
-                    self._ring()
+                elif now < self._runtime.pauses.retry_expected_until:
+                    self._wake_due_stages()
             except Unavailable as error:
                 if not is_cut_off:
                     log.warning("%s", error)
                 is_cut_off = True
             except Exception:
                 log.exception("the heartbeat failed")
-            if self._ended.wait(_WATCHFUL_TICK_SECONDS):
+            if self._ended.wait(_SHORT_TICK_SECONDS):
                 return
 
     def _beat(self) -> None:
         runtime = self._runtime
-        heartbeat = workers.Heartbeat(
+        state = workers.WorkerState(
             id=runtime.id,
             host=socket.gethostname(),
             pid=os.getpid(),
@@ -79,23 +80,27 @@ class Pulse:
             extractor=runtime.claimant.extractor,
             embedder=runtime.claimant.embedder,
             leases=list({job.lease for job in runtime.held()}),
-            notices=dict(runtime.notices),
+            notices=dict(runtime.pauses.notices),
             stalled_since=self._stalled_since,
+            outages=list(runtime.pauses.outages),
+            lock_use=dict(runtime.lock_use),
         )
         with runtime.store.transaction() as tx:
-            workers.beat(tx, heartbeat, runtime.settings.lease_seconds)
+            workers.beat(tx, state, runtime.settings.lease_seconds)
 
-    def _ring(self) -> None:
+    def _wake_due_stages(self) -> None:
         runtime = self._runtime
         if runtime.stopping.is_set():
             return
         with runtime.store.transaction() as tx:
-            due = ledger.due_stages(tx, runtime.claimant)
-            if runtime.embedder and vector_backlog.due_domain(tx, runtime.embedder.name):
-                due.setdefault("embed", False)
+            due = claims.due_stages(tx, runtime.claimant)
+            if runtime.embedder and "embed" not in due and not self._is_running("embed"):
+                name = runtime.embedder.name
+                if vector_backlog.due_domains(tx, name, 1) or vector_backlog.replaced_space(tx):
+                    due["embed"] = False
         runtime.suspected.update(stage for stage, has_suspect in due.items() if has_suspect)
-        wanting = [s for s in runtime.stages if s in due or s in runtime.notices]
-        ours = [stage for stage in wanting if not runtime.is_paused(stage)]
+        wanting = [s for s in runtime.stages if s in due or s in runtime.pauses.notices]
+        ours = [stage for stage in wanting if not runtime.pauses.is_paused(stage)]
         is_stalled = any(runtime.active_at.get(stage, 0) < self._looked_at for stage in ours)
         self._stalled_since = (self._stalled_since or datetime.now(UTC)) if is_stalled else None
         self._looked_at = time.monotonic()

@@ -1,4 +1,4 @@
-"""The Celery tasks. A message only rings a stage; the stage then asks the ledger what is due."""
+"""The Celery tasks. A message only wakes a stage; the stage then asks the ledger what is due."""
 
 import logging
 import threading
@@ -24,48 +24,48 @@ _STAGES = {
 }
 
 
-class Bell:
-    """Runs one job at a time. Rings that come meanwhile make it run once more, not once each."""
+class SerialTask:
+    """Runs one job at a time. Triggers that come meanwhile make it run once more, not once each."""
 
     def __init__(self, name: str, job: Callable[[Runtime], None], runtime: Runtime) -> None:
         self._name, self._job, self._runtime = name, job, runtime
         self._lock = threading.Lock()
-        self._was_rung = False
+        self._is_pending = False
         self.is_running = False
 
-    def ring(self) -> None:
+    def trigger(self) -> None:
         with self._lock:
-            self._was_rung = True
+            self._is_pending = True
             if self.is_running:
                 return
             self.is_running = True
-        while self._answer():
+        while self._take_pending():
             try:
                 self._job(self._runtime)
             except (Unavailable, NotFound) as error:
                 log.warning("%s", error, extra={"stage": self._name})
             except Exception:
-                # Its episodes are back in the ledger, and the heartbeat rings again.
+                # Its episodes are back in the ledger, and the heartbeat wakes the stage again.
                 log.exception("a task failed", extra={"stage": self._name})
 
-    def _answer(self) -> bool:
+    def _take_pending(self) -> bool:
         with self._lock:
-            self.is_running = self._was_rung and not self._runtime.stopping.is_set()
-            self._was_rung = False
+            self.is_running = self._is_pending and not self._runtime.stopping.is_set()
+            self._is_pending = False
             return self.is_running
 
 
-def register(app: Any, runtime: Runtime) -> dict[str, Bell]:
+def register(app: Any, runtime: Runtime) -> dict[str, SerialTask]:
     jobs = _STAGES | {name: chore.run for name, chore in CHORES.items()}
-    bells = {name: Bell(name, job, runtime) for name, job in jobs.items()}
-    for name, bell in bells.items():
-        app.task(_task_of(bell), name=task_name(name), shared=False)
-    return bells
+    tasks = {name: SerialTask(name, job, runtime) for name, job in jobs.items()}
+    for name, serial in tasks.items():
+        app.task(_task_of(serial), name=task_name(name), shared=False)
+    return tasks
 
 
-def _task_of(bell: Bell) -> Callable[..., None]:
+def _task_of(serial: SerialTask) -> Callable[..., None]:
     # Arguments are ignored, so that a later release may add some.
     def task(*args: object, **kwargs: object) -> None:
-        bell.ring()
+        serial.trigger()
 
     return task

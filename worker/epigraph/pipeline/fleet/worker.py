@@ -14,7 +14,7 @@ from celery.apps import worker as celery_worker
 from celery.exceptions import SecurityWarning
 
 from epigraph.pipeline.fleet import tasks
-from epigraph.pipeline.fleet.heartbeat import Pulse
+from epigraph.pipeline.fleet.heartbeat import Heartbeat
 from epigraph.pipeline.fleet.logs import log_as_json
 from epigraph.pipeline.fleet.roles import Role, serves
 from epigraph.pipeline.fleet.startup import await_postgres
@@ -41,10 +41,10 @@ def work(settings: Settings, roles: Collection[Role], *, until_input_ends: bool 
         worker_redirect_stdouts=False,
     )
     app.conf.broker_transport_options |= {"interval_start": 0.2, "interval_max": 2}
-    bells = tasks.register(app, runtime)
-    pulse = Pulse(runtime, lambda stage: bells[stage].is_running)
+    registered = tasks.register(app, runtime)
+    heartbeat = Heartbeat(runtime, lambda stage: registered[stage].is_running)
     await_postgres(runtime.store)  # Before JSON logs, so that it fails in one plain line.
-    pulse.start()
+    heartbeat.start()
     log_as_json()
     warnings.simplefilter("ignore", SecurityWarning)  # It is about pickle, which is not accepted.
     signals.setup_logging.connect(lambda **_: None, weak=False)
@@ -54,11 +54,11 @@ def work(settings: Settings, roles: Collection[Role], *, until_input_ends: bool 
     if until_input_ends:
         threading.Thread(target=_stop_with_input, daemon=True).start()
     queues = [*runtime.stages, *(["upkeep"] if serves(roles, "upkeep") else [])]
-    _say_hello(runtime)
+    _log_start(runtime)
     worker = app.Worker(
         hostname=f"{runtime.id[:8]}@{socket.gethostname()}",
         pool_cls="threads",
-        concurrency=len(bells) + 2,
+        concurrency=len(registered) + 2,
         queues=[task_name(queue) for queue in queues],
         without_gossip=True,
         without_mingle=True,
@@ -69,7 +69,7 @@ def work(settings: Settings, roles: Collection[Role], *, until_input_ends: bool 
         worker.start()
     finally:
         runtime.stopping.set()
-        pulse.stop()
+        heartbeat.stop()
         runtime.store.close()
     log.info("the worker has stopped", extra={"worker": runtime.id})
     return int(worker.exitcode or 0)
@@ -80,7 +80,7 @@ def _drain(runtime: Runtime) -> None:
     log.info("stopping once the work in flight is done", extra={"worker": runtime.id})
 
 
-def _say_hello(runtime: Runtime) -> None:
+def _log_start(runtime: Runtime) -> None:
     models = {"extractor": runtime.claimant.extractor, "embedder": runtime.claimant.embedder}
     log.info("the worker is up", extra={"worker": runtime.id, "stages": runtime.stages, **models})
 

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 
 from epigraph.graph import sweeps
-from epigraph.pipeline.batches import drain, in_one_transaction
+from epigraph.pipeline.batches import drain_locked
 from epigraph.pipeline.runtime import Runtime
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 from epigraph.storage.ledger import Job
 
-# What these leave goes to the sweep, so the lock is never held for long.
+# What these steps leave goes to the sweep, so the lock is never held for long.
 _MAX_STEPS = 3
 
 
 def run(runtime: Runtime) -> None:
-    drain(runtime, "collide", in_one_transaction(runtime, collide, lock="exclusive"))
+    drain_locked(runtime, "collide", collide, "exclusive")
 
 
 def collide(tx: Transaction, domain: Domain, jobs: Sequence[Job]) -> None:

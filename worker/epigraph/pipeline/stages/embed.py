@@ -1,21 +1,23 @@
 """Embed: gives vectors to episodes' chunks, entities and facts, and to what the backlog lists."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from epigraph.errors import NotFound
+from epigraph.errors import Busy
 from epigraph.pipeline import batches
 from epigraph.pipeline.runtime import Runtime
-from epigraph.pipeline.vectors import Wanted, vectorise
-from epigraph.providers.base import ProviderError, RateLimited, Suspended
-from epigraph.storage import ledger, vector_backlog
-from epigraph.storage.database import Transaction
-from epigraph.storage.ledger import Job, Spending
+from epigraph.pipeline.vectors import LOCK_SECONDS, shares, vectorise
+from epigraph.providers.base import Embedder, ProviderError, RateLimited, Suspended
+from epigraph.storage import ledger, vector_backlog, vectors
+from epigraph.storage.ledger import Job, Spending, by_domain
+from epigraph.storage.vectors import Item
 
 log = logging.getLogger("epigraph")
 
 _BACKLOG_STEP = 256
+_BACKLOG_DOMAINS = 64
 _BACKLOG_RETRY_SECONDS = 10
 
 
@@ -24,61 +26,69 @@ def run(runtime: Runtime) -> None:
     batches.drain(runtime, "embed", partial(embed, runtime))
     while _work_off_backlog(runtime):
         batches.drain(runtime, "embed", partial(embed, runtime))
-    if not runtime.is_paused("embed"):
-        runtime.notices.pop("embed", None)
+    runtime.pauses.clear_notice("embed")
 
 
 def embed(runtime: Runtime, jobs: Sequence[Job]) -> None:
-    tokens = 0
+    tokens: Counter[int] = Counter()
     if runtime.embedder is not None:
         with runtime.store.transaction() as tx:
-            wanted = _wanted(tx, jobs)
-        tokens = vectorise(runtime, runtime.embedder, jobs[0].domain_id, wanted)
-    with runtime.store.transaction() as tx:
+            episode_ids, version_ids = [j.episode_id for j in jobs], [j.version_id for j in jobs]
+            items = vectors.items_of(tx, episode_ids, version_ids)
+        tokens = vectorise(runtime, runtime.embedder, items)
+    with runtime.store.transaction(lock_seconds=batches.LOCK_SECONDS) as tx:
         held = ledger.hold(tx, jobs)
         ledger.advance(tx, held)
-        # Episodes share entities and facts, so they share the cost evenly.
-        share, rest = divmod(tokens, len(held) or 1)
-        ledger.attribute(
-            tx,
-            {
-                job.episode_id: Spending(embedding_tokens=share + (number < rest))
-                for number, job in enumerate(held)
-                if tokens
-            },
-        )
-
-
-def _wanted(tx: Transaction, jobs: Sequence[Job]) -> Wanted:
-    live = "episode_id = ANY(%(episodes)s::bigint[]) AND state = 'live'"
-    chunks, entities, facts = tx.one(
-        f"""SELECT
-        ARRAY(SELECT id FROM epigraph.chunks WHERE version_id = ANY(%(versions)s::bigint[])),
-        ARRAY(SELECT DISTINCT entity_id FROM epigraph.episode_entity_mentions WHERE {live}),
-        ARRAY(SELECT DISTINCT fact_id FROM epigraph.episode_relationship_mentions WHERE {live})""",
-        versions=[job.version_id for job in jobs],
-        episodes=[job.episode_id for job in jobs],
-    )
-    return {"chunk": set(chunks), "entity": set(entities) - {None}, "fact": set(facts) - {None}}
+        # A domain's episodes share entities and facts, so they share the cost evenly.
+        spent = {
+            job.episode_id: Spending(embedding_tokens=share)
+            for domain_id, own in by_domain(held).items()
+            for job, share in zip(own, shares(tokens[domain_id], [1] * len(own)), strict=True)
+            if share
+        }
+        ledger.attribute(tx, spent)
+    runtime.pauses.clear_notice("embed")
+    runtime.pauses.stop_skipping("embed", {job.domain_id for job in jobs})
 
 
 def _work_off_backlog(runtime: Runtime) -> bool:
     """One step. False if there was nothing to do."""
-    embedder, store = runtime.embedder, runtime.store
-    if embedder is None or runtime.stopping.is_set() or runtime.is_paused("embed"):
+    embedder, pauses = runtime.embedder, runtime.pauses
+    if embedder is None or runtime.stopping.is_set() or pauses.is_paused("embed"):
         return False
-    with store.transaction() as tx:
-        domain_id = vector_backlog.due_domain(tx, embedder.name)
-        if domain_id is None:
-            return False
-        wanted = vector_backlog.reserve(tx, domain_id, _BACKLOG_STEP, _BACKLOG_RETRY_SECONDS)
+    with runtime.store.transaction() as tx:
+        skipped = pauses.skipped_domains("embed")
+        due = vector_backlog.due_domains(tx, embedder.name, _BACKLOG_DOMAINS, skipped)
+        each = _BACKLOG_STEP // max(len(due), 1)
+        items = vector_backlog.reserve(tx, due, each, _BACKLOG_RETRY_SECONDS) if due else []
+        replaced = None if items else vector_backlog.replaced_space(tx)
+    if replaced:
+        with runtime.store.transaction(lock_seconds=batches.LOCK_SECONDS) as tx:
+            vector_backlog.drop_replaced_space(tx, replaced)
+        runtime.indexer.request()
+    elif items:
+        _embed_reserved(runtime, embedder, items)
+    return bool(items or replaced)
+
+
+def _embed_reserved(runtime: Runtime, embedder: Embedder, items: list[Item]) -> None:
+    """What fails here stays in the backlog, and is due again once its reservation ends."""
     try:
-        vectorise(runtime, embedder, domain_id, wanted)
+        vectorise(runtime, embedder, items)
+        with runtime.store.transaction(lock_seconds=LOCK_SECONDS) as tx:
+            # Some are gone, and some had a vector. One whose text has changed stays.
+            steady = set(items) - vectors.hold(tx, items)
+            vector_backlog.remove(tx, steady - {each.item for each in vectors.lacking(tx, steady)})
     except (RateLimited, Suspended) as error:
-        batches.hold_off(runtime, "embed", error)
-    except (ProviderError, NotFound) as error:
-        log.warning("embedding failed", extra={"stage": "embed", "error": type(error).__name__})
-        runtime.notices["embed"] = str(error)
-        runtime.pause("embed", runtime.settings.retry_seconds)
-    vector_backlog.drop_replaced_space(store, domain_id)
-    return any(wanted.values())
+        runtime.pauses.back_off("embed", error)
+    except (ProviderError, Busy) as error:
+        domain_ids = sorted({item.domain_id for item in items})
+        if lower := set(domain_ids[: len(domain_ids) // 2]):
+            _embed_reserved(runtime, embedder, [i for i in items if i.domain_id in lower])
+            _embed_reserved(runtime, embedder, [i for i in items if i.domain_id not in lower])
+            return
+        runtime.pauses.skip_domains("embed", domain_ids)
+        if isinstance(error, ProviderError):
+            log.warning("embedding failed", extra={"stage": "embed", "error": type(error).__name__})
+            runtime.pauses.notices["embed"] = str(error)
+            runtime.pauses.pause("embed", runtime.settings.retry_seconds)

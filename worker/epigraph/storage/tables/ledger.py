@@ -45,7 +45,7 @@ ledger = table(
     CheckConstraint("state <> 'failed' OR error IS NOT NULL"),
     CheckConstraint("state <> 'done' OR stage = 'collide'"),
     PrimaryKeyConstraint("episode_id"),
-    index("stage, domain_id, is_bulk, due_at, episode_id", where="state = 'queued'"),
+    index("stage, is_bulk, domain_id, due_at, episode_id", where="state = 'queued'"),
     index("stage", where="state = 'queued' AND losses >= 2"),
     index("state, domain_id", where="state IN ('running', 'failed', 'paused')"),
 )
@@ -62,7 +62,17 @@ workers = table(
     required("notices", JSONB),
     optional("stalled_since", Instant),
     required("alive_until", Instant),
+    required("outages", ARRAY(Text), default="'{}'"),
+    required("lock_use", JSONB, default="'{}'"),
     PrimaryKeyConstraint("id"),
+)
+
+model_choices = table(
+    "model_choices",
+    required("domain_id", Integer, refers_to("domains")),
+    required("extractor", Text),
+    required("embedder", Text),
+    PrimaryKeyConstraint("domain_id"),
 )
 
 backlog = table(

@@ -25,6 +25,7 @@ embedding_spaces = table(
     CheckConstraint("dimensions > 0"),
     UniqueConstraint("domain_id", "is_current"),
     UniqueConstraint("id", "dimensions"),
+    index("domain_id", where="NOT is_current"),
 )
 
 embeddings = table(

@@ -1,0 +1,47 @@
+"""Keeps the vector indexes in a thread of its own: a build can take minutes, and can wait."""
+
+import logging
+import threading
+from collections.abc import Iterable
+
+from epigraph.errors import Unavailable
+from epigraph.storage import vector_indexes
+from epigraph.storage.database import Database
+
+log = logging.getLogger("epigraph")
+
+_REST_SECONDS = 1.0
+
+
+class Indexer:
+    def __init__(self, database: Database, stopping: threading.Event) -> None:
+        self._database, self._stopping = database, stopping
+        self._lock = threading.Lock()
+        self._space_ids: set[int] = set()
+        self._is_wanted = self._is_running = False
+
+    def request(self, space_ids: Iterable[int] = ()) -> None:
+        """Soon, useless indexes are dropped, and these spaces get any that they have grown into."""
+        with self._lock:
+            self._space_ids.update(space_ids)
+            self._is_wanted = True
+            if not self._is_running:
+                self._is_running = True
+                # Postgres finishes a build that has begun, even if this process exits.
+                threading.Thread(target=self._run, name="indexer", daemon=True).start()
+
+    def _run(self) -> None:
+        while True:
+            with self._lock:
+                self._is_running = self._is_wanted and not self._stopping.is_set()
+                if not self._is_running:
+                    return
+                space_ids, self._space_ids, self._is_wanted = self._space_ids, set(), False
+            try:
+                if not vector_indexes.maintain(self._database, space_ids):
+                    self.request(space_ids)
+            except Unavailable as error:
+                log.warning("%s", error)
+            except Exception:
+                log.exception("keeping the vector indexes failed")
+            self._stopping.wait(_REST_SECONDS)
