@@ -55,7 +55,12 @@ def test_an_import_is_paused_and_resumed(memory, provider, backfill):
 
     paused = memory.json("imports", "show", import_id)
     assert paused["paused"] > 300
-    assert paused["usage"]["calls"] == calls_for(memory, provider) <= 600 - paused["paused"] + 20
+    extracted = memory.sql(
+        """SELECT FROM epigraph.ledger l JOIN epigraph.domains d ON d.id = l.domain_id
+        WHERE d.name = %(name)s AND stage <> 'extract'""",
+        name=memory.domain,
+    )
+    assert paused["usage"]["calls"] == calls_for(memory, provider) == len(extracted) < 300
     assert "paused" in memory.cli("status").stdout
     resumed = memory.json("imports", "resume", import_id, "--wait")
     assert (resumed["state"], resumed["episodes"]["done"]) == ("done", 600)

@@ -2,7 +2,7 @@
 
 from epigraph.extraction.chat import OpenAIExtractor
 from epigraph.providers.base import Extractor
-from epigraph.providers.choice import embedder_for as embedder_for
+from epigraph.providers.choice import embedder_for
 from epigraph.providers.openai_api import OpenAIApi
 from epigraph.settings import Settings
 

@@ -6,8 +6,6 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from pgvector import HalfVector
 from pgvector.psycopg import register_vector
-from pgvector.sqlalchemy import HALFVEC
-from sqlalchemy import ColumnElement, cast
 
 from epigraph.storage import model_choices
 from epigraph.storage.database import Transaction
@@ -66,21 +64,12 @@ def half_vector(values: Sequence[float]) -> HalfVector:
     return HalfVector([value / largest for value in values] if largest > 1000 else list(values))
 
 
-def register_types(tx: Transaction) -> None:
+def _register_types(tx: Transaction) -> None:
     """Lets this connection take a HalfVector as a parameter of SQL, in binary form."""
     pooled: Any = tx.connection.connection
     if not pooled.info.get("pgvector"):
         register_vector(pooled.driver_connection)
         pooled.info["pgvector"] = True
-
-
-class Packed(HalfVector):
-    @classmethod
-    def of(cls, values: Sequence[float]) -> "Packed":
-        return cls(half_vector(values).to_list())
-
-
-accept_packed = register_types
 
 
 def spaces(tx: Transaction, domain_id: int) -> list[Space]:
@@ -232,7 +221,7 @@ def reusable(
 
 def store(tx: Transaction, spaces: Mapping[int, Space], made: Mapping[Target, HalfVector]) -> None:
     """Takes targets that `hold` has locked, and that `lacking` has found unchanged since."""
-    register_types(tx)
+    _register_types(tx)
     targets = sorted(made)
     ids = ", ".join(f"CASE WHEN kind = '{kind}' THEN id END" for kind in KINDS)
     tx.run(
@@ -275,19 +264,3 @@ def can_measure(tx: Transaction) -> bool:
     if tx.value("SELECT to_regtype('halfvec')") is None:
         return False
     return bool(tx.value("SELECT '[1,0]'::halfvec <=> '[0,1]'::halfvec") == 1)
-
-
-def distance(space: Space, column: ColumnElement[Any], other: HalfVector) -> ColumnElement[float]:
-    """Cosine distance, spelled so that the space's index serves it."""
-    sized = HALFVEC(space.dimensions)
-    measured: ColumnElement[float] = cast(column, sized).cosine_distance(cast(other, sized))
-    return measured
-
-
-def distance_sql(space: Space, vector: str, other: str) -> str:
-    """Cosine distance, spelled so that the space's index serves it.
-
-    The query must also have `space_id` and `kind` as constants, not as parameters.
-    """
-    sized = f"halfvec({space.dimensions})"
-    return f"({vector}::{sized} <=> {other}::{sized})"
