@@ -213,6 +213,10 @@ def test_an_opposite_or_a_denial_ends_a_fact(lines):
     + OWNS [Honda Civic]
     + SOLD car
 
+    - DRIVES [Subaru]
+    - OWNS [Honda Civic]
+    + SOLD her cars
+
     + OWNS two cars
     + SOLD car | Ana Holt sold her car.
 

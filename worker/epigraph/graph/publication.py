@@ -12,10 +12,10 @@ from epigraph.identity import (
     entities,
     placement,
     promotion_votes,
-    references,
     resolution,
     unnamed,
 )
+from epigraph.identity.queries import references
 from epigraph.storage.change import Change
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain

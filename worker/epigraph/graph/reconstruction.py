@@ -2,7 +2,8 @@
 
 from epigraph.graph import decisions, publication, sweeps
 from epigraph.graph.queries import inventory
-from epigraph.identity import promotion, references
+from epigraph.identity import promotion
+from epigraph.identity.queries import references
 from epigraph.storage.change import Change
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain

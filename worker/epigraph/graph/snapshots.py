@@ -37,7 +37,7 @@ _PROJECTION = {
     "episode_relationship_mentions": ("id", "wording, source_id, pair, fact_id", _LIVE),
     "entity_references": (
         "id",
-        "name, entity_id, resolved_type, shared, seeks",
+        "name, entity_id, resolved_type, shared, sought_keys",
         f"{_OWN} AND entity_id IS NOT NULL",
     ),
     "reference_keys": ("reference_id, key", "key", f"reference_id {_OF_REFERENCES}"),

@@ -32,7 +32,9 @@ def ended(new: Claim, known: Iterable[Claim]) -> set[Claim]:
     exact = {old for old in within if is_same_thing(new, old)}
     loose = {old for old in within if old not in exact and _describes(new.meaning, old.meaning)}
     is_one = all(is_same_thing(a, b) or _is_shorter(a, b) for a, b in _two(loose))
-    if is_one and not any(_counted(old.meaning) - {"1"} for old in loose):
+    if new.meaning.is_plural or (
+        is_one and not any(_counted(c.meaning) - {"1"} for c in exact | loose)
+    ):
         return exact | loose
     return exact if new.meaning.names or not new.meaning.words else set()
 

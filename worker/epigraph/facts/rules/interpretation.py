@@ -95,6 +95,7 @@ def meaning_of(said: Said, told: Told, vocabulary: Vocabulary) -> tuple[Meaning,
         sorts=thing.sorts,
         names=thing.names,
         is_definite=thing.is_definite,
+        is_plural=thing.is_plural and sense.ends == POSSESSION,
         age=thing.age,
     ), written
 
@@ -112,7 +113,7 @@ def _kind(said: Said, told: Told, sense: Sense, vocabulary: Vocabulary) -> str:
     is_occasion = sense.verb in _OCCASIONS or not _OCCASIONS.isdisjoint(sense.nouns)
     if told.is_ahead and sense.stance == "holds" and is_occasion:
         return "plan"
-    return "event" if sense.verb in HAPPENINGS and said.is_past else sense.kind
+    return "event" if sense.verb in (*HAPPENINGS, "pay") and said.is_past else sense.kind
 
 
 def _value(said: Said, told: Told, sense: Sense, kind: str) -> Value | None:

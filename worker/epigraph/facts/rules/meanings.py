@@ -39,6 +39,7 @@ class Meaning:
     sorts: frozenset[str] = frozenset()
     names: frozenset[str] = frozenset()
     is_definite: bool = True
+    is_plural: bool = False
     age: str = ""
     # From the value: see `values.Value`.
     sizes: tuple[tuple[str, str], ...] = ()

@@ -6,6 +6,8 @@ from epigraph.facts.rules.verbs import FILLERS
 from epigraph.facts.rules.words import (
     before_preposition,
     content,
+    is_past,
+    is_plural,
     stem,
     stem_set,
     tokens,
@@ -13,7 +15,7 @@ from epigraph.facts.rules.words import (
 )
 
 _MEMBERS = {
-    "car": """sedan suv hatchback convertible coupe minivan van truck pickup acura alfa audi bmw
+    "car": """sedan wagon estate hybrid suv hatchback convertible coupe minivan van truck pickup acura alfa audi bmw
         buick byd cadillac chevrolet chevy chrysler citroen citroën dacia dodge ferrari fiat ford
         honda hyundai jaguar jeep kia lexus mazda mercedes mini mitsubishi nissan opel peugeot
         polestar porsche renault rivian rover saab skoda škoda subaru suzuki tesla toyota vauxhall
@@ -47,6 +49,7 @@ class Thing(NamedTuple):
     names: frozenset[str] = frozenset()
     # False for "a car" and for someone else's, which mean none that the subject has.
     is_definite: bool = True
+    is_plural: bool = False
     # "new" or "old", if it is called so.
     age: str = ""
 
@@ -72,16 +75,22 @@ def thing_of(target: str, subject: str, wording: str) -> Thing:
     nouns = {head}
     if head in names or not head.isalpha():
         nouns = _nouns_beside(before, said[found[-1] + 1 :] if found else []) - owner
-        if not nouns & _CATEGORIES.keys() and not nouns & set().union(*_CATEGORIES.values()):
-            nouns |= {each for each in map(stem, phrase) if each in _CATEGORIES}
+        nouns = nouns or {each for each in map(stem, phrase) if each in _CATEGORIES}
     sorts = frozenset(nouns).union(*(_CATEGORIES.get(noun, ()) for noun in nouns))
     age = next((word for word in (*before[-1:], *words) if word in ("new", "old")), "")
-    return Thing(tuple(stems), sorts, names, _is_definite([*before, *words[:1]], owner), age)
+    return Thing(
+        tuple(stems),
+        sorts,
+        names,
+        _is_definite([*before, *words[:1]], owner),
+        is_plural(phrase[-1]),
+        age,
+    )
 
 
 def _nouns_beside(before: list[str], after: list[str]) -> set[str]:
     """The noun in "a Fender guitar", "her dog Rex" and "a boat named Marigold"."""
-    nouns = after[:1]
+    nouns = [word for word in after[:1] if not (is_past(word) or word.endswith(("ly", "ing")))]
     if len(before) > 1 and before[-1] in ("named", "called"):
         nouns.append(before[-2])
     elif len(before) > 1 and (before[-2] in _POSSESSIVES or before[-2].endswith("'s")):

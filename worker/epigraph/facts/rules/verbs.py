@@ -7,7 +7,9 @@ from epigraph.facts.rules.words import PREPOSITIONS, content, is_past, stem, ste
 
 Stance = Literal["holds", "denies", "ends"]
 
-HAVE, TAKE, PLAN, LIKE, DISLIKE, CHANGE = "have", "take", "plan", "like", "dislike", "change"
+HAVE, TAKE, PLAN, LIKE, DISLIKE, CHANGE = map(
+    stem, ("have", "take", "plan", "like", "dislike", "change")
+)
 # In `ends`: whatever one does, as opposed to what one has, feels or is.
 ANY_HABIT = "*"
 NO_HABITS = stem_set("have like dislike allergic know friend sibling parent spouse born locate")
@@ -113,6 +115,9 @@ def _plain(words: list[str], is_passive: bool) -> Sense:
         told = (_VERB_OF.get(each, each) for each in stems[1:])
         telling = (TAKE, PLAN, LIKE, "work", *stem_set("allergic member subscribe"))
         verb = next((each for each in told if each in telling), HAVE if verb == HAVE else TAKE)
+    # RENT_RAISED_TO gives a rent, and RENT_RAISED_BY only a difference.
+    if verb != CHANGE and any(_VERB_OF.get(stem(w), stem(w)) == CHANGE for w in rest if is_past(w)):
+        return Sense(CHANGE, _nouns([w for w in words if not is_past(w)]), "event")
     if words[:2] in (["going", "to"], ["saving", "for"], ["saves", "for"]):
         verb = PLAN
     if verb in (LIKE, DISLIKE):

@@ -77,7 +77,7 @@ def retire_mentions(tx: Transaction, episode_ids: set[int]) -> list[ChangedMenti
 def reference_states(tx: Transaction, reference_ids: set[int]) -> list[ReferenceState]:
     return tx.rows(
         ReferenceState,
-        """SELECT id, entity_id, seeks IS NOT NULL AS is_doubtful, (
+        """SELECT id, entity_id, sought_keys IS NOT NULL AS is_doubtful, (
             SELECT true FROM epigraph.episode_entity_mentions
             WHERE reference_id = r.id AND state = 'live' LIMIT 1) AS is_mentioned
         FROM epigraph.entity_references r WHERE id = ANY(%(ids)s::bigint[])""",
