@@ -1,5 +1,6 @@
 """Runs a few facts from their fields to their stints, with no database."""
 
+from datetime import timedelta
 from itertools import count
 
 from epigraph.facts.rules.assertions import Assertion
@@ -11,7 +12,9 @@ from epigraph.model.chunks import Turn
 from epigraph.model.dates import TICK, last_instant, parse_instant, parse_period
 from epigraph.model.extraction import ExtractedFact
 from epigraph.model.mention import Mention
+from epigraph.model.supplied import ends_before_it_starts
 from epigraph.model.vocabulary import Vocabulary
+from tests.facts.rules.histories import PERIODS, SAID
 
 BUILT_IN = Vocabulary()
 _ENTITY_IDS = {}
@@ -69,3 +72,38 @@ def holding(stints, as_of="2025"):
         for stint in stints
         if (stint.holds_from or moment) <= moment < (stint.holds_until or moment + TICK)
     )
+
+
+# Facts that bear on one another in every way there is.
+TANGLED = [
+    *(said(f"TAKES {dose}lisinopril") for dose in ("", "10 mg of ", "20 mg of ")),
+    *(said("TAKES [Lisinopril]", value=value) for value in (None, "10 mg", "20 mg")),
+    *map(said, ("STOPPED_TAKING lisinopril", "NOT_TAKES [Lisinopril]")),
+], [
+    *map(said, ("DRIVES [Subaru]", "OWNS [Subaru]", "OWNS [Honda]", "OWNS car")),
+    *map(said, ("SOLD car", "SOLD [Subaru]", "HAS no car", "OWNS [Honda] | Ana has a new Honda.")),
+], [
+    *map(said, ("LIKES [Brask]", "DISLIKES [Brask]", "NOT_LIKES [Brask]", "QUIT [Brask]")),
+    *map(said, ("WORKS_AT [Brask]", "WORKS_AT [Alder]", "QUIT her job")),
+], [
+    *map(said, ("PLANS trip to Lisbon", "TRAVELS_TO [Lisbon]", "TRAVELS_TO [Rome]")),
+    *map(said, ("CANCELLED the trip", "CANCELLED_TRIP_TO [Rome]", "VISITED [Rome]")),
+]  # fmt: skip
+
+
+def tangled_story(rng, claims):
+    """Claims on one theme with clashing dates, some of them made again and again."""
+    theme, facts = rng.choice(TANGLED), []
+    for _ in range(claims):
+        since, until = (rng.choice(PERIODS) if rng.random() < p else None for p in (0.4, 0.15))
+        claim = rng.choice(theme) | {
+            "valid_at": since,
+            "invalid_at": None if ends_before_it_starts(since, until) else until,
+            "ended": rng.random() < 0.15,
+            "withdrawn": rng.random() < 0.1,
+        }
+        first, gap = parse_instant(rng.choice(SAID)), timedelta(days=rng.choice((0, 1, 9, 40)))
+        for n in range(rng.choice((1, 1, 1, 2, 12))):
+            place = {"episode": rng.randrange(2), "part": rng.randrange(3)}
+            facts.append(claim | place | {"at": (first + gap * n).isoformat()})
+    return facts
