@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, event
 
 from epigraph.errors import InvalidInput, NotFound
+from epigraph.intake.models import open_domain
 from epigraph.intake.queries.episodes import latest_version
 from epigraph.model.dates import format_instant
 from epigraph.model.payload import CheckedEpisode, check_episode
@@ -34,12 +35,12 @@ def accept(
     if connection is not None:
         tx = Transaction(connection)
         schema.require_current(tx)
-        receipts = episodes.append(tx, domains.ensure(tx, domain), checked, is_bulk=is_bulk)
+        receipts = episodes.append(tx, open_domain(store, tx, domain), checked, is_bulk=is_bulk)
         # This fires just before the commit. If a worker looks too soon, its heartbeat looks again.
         event.listen(connection, "commit", lambda _: wake_for(store, checked), once=True)
         return receipts
     with store.transaction() as tx:
-        receipts = episodes.append(tx, domains.ensure(tx, domain), checked, is_bulk=is_bulk)
+        receipts = episodes.append(tx, open_domain(store, tx, domain), checked, is_bulk=is_bulk)
     queued = [e for e, r in zip(checked, receipts, strict=True) if r.state == "queued"]
     (wake or store.broker.wake)(*_first_stages(queued))
     return receipts

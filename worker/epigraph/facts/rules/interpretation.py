@@ -142,9 +142,9 @@ def _thing(said: Said, told: Told, sense: Sense, kind: str, value: Value | None)
     if sense.stance == "ends":
         return thing
     sorts = {*thing.sorts, *sense.nouns, *(value.quantity - set(thing.words) if value else ())}
-    if stem("share") in sorts:
-        # Shares in Tesla are no car.
-        sorts -= thing.sorts - set(thing.words)
+    if sorts & {"share", "pet"}:
+        # Shares in Tesla are no car, and nor is a dog named Rover.
+        sorts.discard("car")
     if kind == "plan":
         # The wording may have the noun: "plans a trip to Lisbon".
         sorts |= _OCCASIONS.intersection([sense.verb, *content(said.predicate)]) | {PLAN}

@@ -15,11 +15,11 @@ from epigraph.facts.rules.words import (
 )
 
 _MEMBERS = {
-    "car": """sedan wagon estate hybrid suv hatchback convertible coupe minivan van truck pickup acura alfa audi bmw
-        buick byd cadillac chevrolet chevy chrysler citroen citroën dacia dodge ferrari fiat ford
-        honda hyundai jaguar jeep kia lexus mazda mercedes mini mitsubishi nissan opel peugeot
-        polestar porsche renault rivian rover saab skoda škoda subaru suzuki tesla toyota vauxhall
-        volkswagen volvo vw camry civic corolla mustang outback prius""",
+    "car": """sedan wagon suv hatchback convertible coupe minivan van truck pickup
+        acura alfa audi bmw buick byd cadillac chevrolet chevy chrysler citroen citroën dacia dodge
+        ferrari fiat ford honda hyundai jaguar jeep kia lexus mazda mercedes mini mitsubishi
+        nissan opel peugeot polestar porsche renault rivian rover saab skoda škoda subaru suzuki
+        tesla toyota vauxhall volkswagen volvo vw camry civic corolla mustang outback prius""",
     "motorbike bike": "ducati harley kawasaki triumph",
     "scooter motorbike": "vespa lambretta moped",
     "home place": "house flat condo cottage bungalow",

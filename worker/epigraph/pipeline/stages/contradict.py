@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from epigraph.graph.publication import publish
-from epigraph.pipeline.batches import drain, in_one_transaction
+from epigraph.pipeline.batches import drain_locked
 from epigraph.pipeline.runtime import Runtime
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
@@ -11,7 +11,7 @@ from epigraph.storage.ledger import Job
 
 
 def run(runtime: Runtime) -> None:
-    drain(runtime, "contradict", in_one_transaction(runtime, contradict, lock="exclusive"))
+    drain_locked(runtime, "contradict", contradict, "exclusive")
 
 
 def contradict(tx: Transaction, domain: Domain, jobs: Sequence[Job]) -> None:

@@ -6,16 +6,15 @@ Across episodes a restatement is provenance, and the timeline joins it to its fa
 from collections.abc import Sequence
 
 from epigraph.facts.queries import assertions
-from epigraph.pipeline.batches import drain, in_one_transaction
+from epigraph.pipeline.batches import across_domains, drain
 from epigraph.pipeline.runtime import Runtime
 from epigraph.storage.database import Transaction
-from epigraph.storage.domains import Domain
 from epigraph.storage.ledger import Job
 
 
 def run(runtime: Runtime) -> None:
-    drain(runtime, "dedupe", in_one_transaction(runtime, dedupe, lock="none"))
+    drain(runtime, "dedupe", across_domains(runtime, dedupe, "none"))
 
 
-def dedupe(tx: Transaction, domain: Domain, jobs: Sequence[Job]) -> None:
+def dedupe(tx: Transaction, domain: object, jobs: Sequence[Job]) -> None:
     assertions.delete_repeats(tx, [job.episode_id for job in jobs])
