@@ -12,6 +12,7 @@ from tests.support.workload import word
 
 _MEASURED = 500
 _REPEATS = 3
+_LONE = 25
 
 Episodes = Callable[[int, int], list[dict]]
 
@@ -52,15 +53,29 @@ def one_busy_person(start: int, stop: int) -> list[dict]:
     ]
 
 
-def compare(name: str, episodes: Episodes, size: int, url: str | None) -> None:
+def a_channel_each(start: int, stop: int) -> list[dict]:
+    """She speaks in a new channel in every episode, as with a channel for each conversation."""
+    speaker = {"name": "Odile Varga", "email": "odile@kiln.example"}
+    return [
+        _episode(n, "Odile Varga", "Kiln Row", [])
+        | {"channel": f"chat:{n}", "messages": [{"speaker": speaker, "text": "Hello."}]}
+        for n in range(start, stop)
+    ]
+
+
+def compare(
+    name: str, episodes: Episodes, size: int, url: str | None, batch: int = _MEASURED
+) -> None:
+    """Times `batch` episodes at once, at a tenth of the size and at the size."""
     settings = {"openai_base_url": url} if url else {}
     costs, count = [], 0
     with scratch_store(**settings) as store, workers(store, 2):
         for target in (size // 10, size):
             timed_ingest(store, "growth", episodes(count, target))
-            starts = range(target, count := target + _MEASURED * _REPEATS, _MEASURED)
-            spans = [timed_ingest(store, "growth", episodes(s, s + _MEASURED)) for s in starts]
-            costs.append(statistics.median(spans) / _MEASURED * 1000)
+            count = target + batch * (_LONE if batch == 1 else _REPEATS)
+            starts = range(target, count, batch)
+            spans = [timed_ingest(store, "growth", episodes(s, s + batch)) for s in starts]
+            costs.append(statistics.median(spans) / batch * 1000)
     print(
         f"{name}: {costs[0]:.2f} ms an episode at {size // 10:,}, {costs[1]:.2f} ms at {size:,}, "
         f"which is {costs[1] / costs[0]:.2f} times"
@@ -71,12 +86,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--entities", type=int, default=100_000, help="0 leaves this one out")
     parser.add_argument("--mentions", type=int, default=50_000, help="0 leaves this one out")
+    parser.add_argument("--channels", type=int, default=3000, help="0 leaves this one out")
     parser.add_argument("--no-vectors", action="store_true")
     args = parser.parse_args()
     with serving() as served:
         url = None if args.no_vectors else served
         if args.mentions:
             compare("Mentions of one person", one_busy_person, args.mentions, url)
+        if args.channels:
+            compare("Channels of one person", a_channel_each, args.channels, url, batch=1)
         if args.entities:
             compare("Entities", many_entities, args.entities, url)
 

@@ -1,8 +1,9 @@
 """Pairwise precision and recall of identity, before and after review, on labelled people.
 
-python -m benchmarks.identity dataset1.csv fake_1000.csv [--splink PYTHON]
+python -m benchmarks.identity dataset1.csv fake_1000.csv [--authors SEED] [--splink PYTHON]
 
-It reads FEBRL's files and Splink's fake_1000. PYTHON is an interpreter that has Splink.
+It reads FEBRL's files and Splink's fake_1000, and invents commit authors from a seed.
+PYTHON is an interpreter that has Splink.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.harness import scratch_store, workers
+from epigraph.domains.reprocess import configure
 from epigraph.errors import Conflict, NotFound
 from epigraph.graph.verification import verify
 from epigraph.intake.accept import accept
@@ -26,6 +28,7 @@ from epigraph.interchange.export import export
 from epigraph.review.candidates import CandidateFilter, list_candidates
 from epigraph.review.merges import decide
 from epigraph.storage.store import Store
+from tests.support.authors import authors
 
 PEOPLE = CandidateFilter(type="Person")
 
@@ -139,13 +142,19 @@ def measure(store: Store, domain: str, rows: Sequence[Row]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="+", type=Path)
+    parser.add_argument("files", nargs="*", type=Path)
+    parser.add_argument("--authors", type=int, nargs="*", default=[], metavar="SEED")
+    parser.add_argument("--settings", type=json.loads, default={}, metavar="JSON")
     parser.add_argument("--splink", metavar="PYTHON")
     arguments = parser.parse_args()
+    sets = {path.name: read_rows(path) for path in arguments.files} | {
+        f"authors {seed}": [Row(str(a.person), a.name, "", "", "", a.email) for a in authors(seed)]
+        for seed in arguments.authors
+    }
     with scratch_store() as store, workers(store):
-        for number, path in enumerate(arguments.files):
-            rows = read_rows(path)
-            print(f"{path.name}: {len(rows)} rows", flush=True)
+        for number, (name, rows) in enumerate(sets.items()):
+            print(f"{name}: {len(rows)} rows", flush=True)
+            configure(store, f"file-{number}", arguments.settings, whole=False)
             measure(store, f"file-{number}", rows)
             if arguments.splink:
                 print(f"  Splink     {score(rows, splink_labels(arguments.splink, rows))}")

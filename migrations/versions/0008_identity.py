@@ -1,4 +1,4 @@
-"""References to unnamed things, a plainer name for a column, and references by channel."""
+"""References to unnamed things, a plainer name for a column, and two indexes."""
 
 from alembic import op
 
@@ -9,6 +9,7 @@ _STATEMENTS = """
 ALTER TABLE epigraph.entity_references RENAME seeks TO sought_keys;
 ALTER TABLE epigraph.entity_references ADD unnamed uuid;
 ALTER TABLE epigraph.entity_references ADD seeks bigint[] GENERATED ALWAYS AS (sought_keys) STORED;
+CREATE INDEX ON epigraph.entity_references (domain_id, speaker) WHERE speaker IS NOT NULL;
 CREATE INDEX ON epigraph.entity_references (domain_id, md5(channel)) WHERE channel IS NOT NULL
 """
 

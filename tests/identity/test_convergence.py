@@ -10,9 +10,11 @@ from contextlib import suppress
 import pytest
 
 from epigraph.curation.forget import forget
+from epigraph.domains.reprocess import configure
 from epigraph.errors import Conflict, InvalidInput, NotFound
 from epigraph.graph.verification import verify
 from epigraph.identity.queries import references
+from epigraph.identity.queries.decisions import Inserted
 from epigraph.review import merges
 from epigraph.review.candidates import CandidateFilter, list_candidates
 from epigraph.review.explain import explain
@@ -25,7 +27,7 @@ SEEDS = range(int(os.environ.get("EPIGRAPH_TEST_SEEDS", "8")))
 NAMES = [
     *("Tyler", "Tyler", "Tyler", "Tyler Brandt", "Tyler Brandt", "Tyler Brant", "Tyler Moss"),
     *("T. Brandt", "Sam Idris", "Sam Idris", "Sam", "Bob Hale", "Robert Hale", "Robert Vane"),
-    *("Ana Ruiz", "Luis Ruiz"),
+    *("Ana Ruiz", "Luis Ruiz", "tbrandt77", "David Smith", "David Smith", "Tyler K. Brandt"),
 ]
 TARGETS = {
     "WORKS_AT": ("Company", ["Kiln Row", "Kiln Row Ltd", "Fenwick Looms"]),
@@ -39,6 +41,7 @@ def tangled_episode(rng, key):
         who = {"key": f"p{n}", "name": rng.choice(NAMES), "type": "Person"}
         who |= {"type": "Entity"} if rng.random() < 0.05 else {}
         who |= {"email": f"{rng.choice('abcd')}@example.com"} if rng.random() < 0.3 else {}
+        who |= {"email": f"tbrandt77@{rng.choice('xy')}.example"} if rng.random() < 0.05 else {}
         who |= {"phone": f"+1415555010{rng.randrange(3)}"} if rng.random() < 0.25 else {}
         entities.append(who)
         if rng.random() < 0.2:
@@ -59,12 +62,20 @@ def tangled_episode(rng, key):
     return episode | {"occurred_at": when, "channel": rng.choice([None, "eng", "eng", "ops"])}
 
 
+def elsewhere(episode, key):
+    """The same people in a new channel, whose references are settled without their blocks."""
+    return episode | {"id": key, "channel": key, "facts": []}
+
+
 class History:
     def __init__(self, memory, seed):
         self.memory, self.rng = memory, random.Random(seed)
         self.where = memory.store, memory.domain
         self.live = {}
         self._count = 0
+        # Odd seeds try the rules, and even ones the weights.
+        self.settings = {"matching": ("weights", "rules")[seed % 2]}
+        configure(*self.where, self.settings, whole=False)
 
     def add(self):
         keys = [f"e{self._count + n}" for n in range(self.rng.choice([1, 1, 2, 5]))]
@@ -72,6 +83,14 @@ class History:
         repeats = self.rng.sample(list(self.live.values()), min(len(self.live), 2))
         self.live |= {key: tangled_episode(self.rng, key) for key in keys}
         self.memory.publish(*(self.live[key] for key in keys), *repeats)
+
+    def repeat(self):
+        episode = self.rng.choice(list(self.live.values()))
+        for _ in range(3):
+            self._count += 1
+            key = f"r{self._count}"
+            self.live[key] = elsewhere(episode, key)
+            self.memory.publish(self.live[key])
 
     def update(self):
         key = self.rng.choice(list(self.live))
@@ -118,12 +137,15 @@ class History:
             self.add()
         moves = [self.add, self.decide] * 3 + [self.merge, self.split, self.undo] * 2
         for _ in range(steps):
-            self.rng.choice([*moves, self.update, self.sweep, self.sweep, self.forget])()
+            self.rng.choice(
+                [*moves, self.repeat, self.update, self.sweep, self.sweep, self.forget]
+            )()
         sweep(*self.where)
 
     def from_scratch(self):
         """Another domain, given the decisions first and then all live episodes in one batch."""
         scratch = self.memory.another()
+        configure(scratch.store, scratch.domain, self.settings, whole=False)
         with scratch.store.transaction() as tx:
             source, target = (
                 domains.require(tx, self.memory.domain),
@@ -135,7 +157,7 @@ class History:
             }
             for decision in sorted(references.decisions_on(tx, list(stored))):
                 row = {"domain_id": target.id, "verdict": decision.verdict, "reviewer": "copy"}
-                (copy,) = tx.insert("decisions", [row], "RETURNING id")
+                (copy,) = tx.insert_rows(Inserted, "decisions", [row], "RETURNING id")
                 for side, members in (("a", decision.a), ("b", decision.b)):
                     ids = references.ensure(tx, target.id, (stored[m] for m in members)).values()
                     named = [{"decision_id": copy.id, "reference_id": i, "side": side} for i in ids]

@@ -28,10 +28,10 @@ class SteppedMemory(Memory):
         with self.store.transaction() as tx:
             domain = domains.lock(tx, domains.require(tx, self.domain).id)
             queued = "domain_id = %(id)s AND state = 'queued'"
-            rows = tx.all(
+            rows = tx.mapping(
                 f"SELECT episode_id, version_id FROM epigraph.ledger WHERE {queued}", id=domain.id
             )
-            jobs = [Job(e, "", v, domain.id, "resolve", "", False, False) for e, v in rows]
+            jobs = [Job(e, "", v, domain.id, "resolve", "", False, False) for e, v in rows.items()]
             for stage in stages:
                 stage(tx, domain, jobs)
             if contradict in stages:

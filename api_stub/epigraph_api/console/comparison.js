@@ -6,7 +6,7 @@ import {
   badge, entityLink, episodeLink, marked, pairs, statement, tonedBadge,
 } from "./parts.js";
 
-export function drawComparison(page, { a, b, matches, conflicts }) {
+export function drawComparison(page, { a, b, matches, conflicts, weights }) {
   const line = (label, draw) =>
     h("tr", {}, h("th", { scope: "row" }, label), ["a", "b"].map((key) => h("td", {}, draw(key))));
   const sides = { a, b };
@@ -21,9 +21,20 @@ export function drawComparison(page, { a, b, matches, conflicts }) {
     line("", (key) => heading(page, sides[key])),
     evidence("Matches", matches, "good"),
     evidence("Conflicts", conflicts, "bad"),
+    weights.length > 0 && h("tr", {},
+      h("th", { scope: "row" }, "Weights"), h("td", { colspan: 2 }, drawWeights(weights))),
     section("Known as", identifiers),
     section("Facts", (side) => facts(page, side)),
     section("Quotes", (side) => quotes(page, side))));
+}
+
+// In bits: each doubles the odds that the two are one person.
+function drawWeights(weights) {
+  const line = ({ evidence, value, bits }) => h("div.row", {},
+    badge(`${bits > 0 ? "+" : ""}${bits.toFixed(1)}`, bits > 0 ? "good" : "bad"),
+    evidence, value && h("span.soft", { dir: "auto" }, value));
+  const bits = weights.reduce((sum, each) => sum + each.bits, 0);
+  return h("div.stack.tight", {}, [...weights, { evidence: "bits in all", bits }].map(line));
 }
 
 const heading = (page, side) => [

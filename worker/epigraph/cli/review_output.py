@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING
 from epigraph.cli.common import counted, one_line, say, table, warn
 
 if TYPE_CHECKING:
+    from epigraph.identity.lookup import EntityView
     from epigraph.review.candidates import Candidate, Candidates
-    from epigraph.review.comparison import Comparison, SideView
+    from epigraph.review.comparison import Comparison, SideView, WeightView
     from epigraph.review.explain import Explanation
     from epigraph.review.history import MergeEvent
     from epigraph.review.merges import Decided
+    from epigraph.review.preview import Preview
     from epigraph.search.facts import FactView
 
 # As done, and as it would be done.
@@ -83,6 +85,15 @@ def print_comparison(comparison: "Comparison") -> None:
     grid.add_section()
     add("Sources", *map(_quotes, sides))
     Console().print(grid)
+    if comparison.weights:
+        say("")
+        _print_weights(comparison.weights)
+
+
+def _print_weights(weights: Sequence["WeightView"]) -> None:
+    rows = [(f"{each.bits:+5.1f}", each.evidence, one_line(each.value, 60)) for each in weights]
+    total = (f"{sum(each.bits for each in weights):+5.1f}", "in all", "")
+    table(("BITS", "EVIDENCE", "VALUE"), [*rows, total])
 
 
 def _fact(fact: "FactView", side: "SideView") -> str:
@@ -129,6 +140,18 @@ def print_events(events: Sequence["MergeEvent"]) -> None:
     )
 
 
+def print_preview(preview: "Preview") -> None:
+    def described(entity: "EntityView") -> str:
+        aliases = (one_line(alias.value, 50) for alias in entity.aliases[:2])
+        return " ".join([_named(entity.name, entity.id), *aliases])
+
+    for entities in preview.merges:
+        say(f"Would merge {', '.join(map(described, entities))}")
+    for entity in preview.splits:
+        say(f"Would split {described(entity)}")
+    say(f"{counted(len(preview.merges), 'merge')} and {counted(len(preview.splits), 'split')}.")
+
+
 def print_decided(decided: "Decided") -> None:
     if decided.outcomes:
         table(
@@ -155,6 +178,11 @@ def print_explanation(explanation: "Explanation") -> None:
         ("EPISODE", "DATE", "CHANNEL", "WRITTEN AS", "WHY"),
         ((m.episode, f"{m.occurred_at:%Y-%m-%d}", m.channel, m.name, m.reason) for m in mentions),
     )
+    # Many mentions may rest on one join.
+    for each in {(m.name, m.reason, *m.weights): m for m in mentions if m.weights}.values():
+        where = f"{one_line(each.name, 50)} in {one_line(each.episode, 50)}"
+        say(f"\n{where}, with confidence {each.confidence:.3f}:")
+        _print_weights(each.weights)
     if explanation.could_be:
         say(f"It could be: {', '.join(_named(e.name, e.id) for e in explanation.could_be)}.")
     if len(mentions) < explanation.total:

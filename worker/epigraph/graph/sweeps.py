@@ -40,7 +40,7 @@ def step(tx: Transaction, domain: Domain, swept: Swept) -> bool:
 def compare_some(tx: Transaction, domain: Domain, swept: Swept) -> bool:
     colliding = backlog.take(tx, domain.id, "collision", _ENTITIES_PER_STEP)
     swept.entities_compared += len(colliding)
-    revised = candidates.revise(tx, domain.id, colliding)
+    revised = candidates.revise(tx, domain, colliding, skips_queued=True)
     swept.raised += revised.raised
     swept.withdrawn += revised.withdrawn
     return bool(colliding)

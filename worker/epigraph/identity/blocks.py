@@ -6,8 +6,9 @@ from typing import NamedTuple
 from epigraph.identity.queries import references
 from epigraph.identity.queries.references import Stored
 from epigraph.identity.rules.clusters import Clustering, Decision
-from epigraph.identity.rules.resolution import cluster
+from epigraph.identity.rules.resolution import block_keys, cluster
 from epigraph.storage.database import Transaction
+from epigraph.storage.domains import Domain
 
 
 class Blocks(NamedTuple):
@@ -16,7 +17,7 @@ class Blocks(NamedTuple):
 
 
 def cluster_around(
-    tx: Transaction, domain_id: int, seeds: Collection[Stored], live_seeds: Collection[int]
+    tx: Transaction, domain: Domain, seeds: Collection[Stored], live_seeds: Collection[int]
 ) -> Blocks:
     """A seed that is not live is followed, since it held its block together, but not clustered."""
     seen = {stored.id for stored in seeds}
@@ -25,9 +26,10 @@ def cluster_around(
     decisions: dict[int, Decision] = {}
     frontier = list(seeds)
     while frontier:
-        keys = {key for stored in frontier for key in stored.reference.block_keys} - seen_keys
+        keys = {key for stored in frontier for key in block_keys(stored.reference, domain.settings)}
+        keys -= seen_keys
         seen_keys |= keys
-        reached = references.holding(tx, references.hashed(domain_id, keys))
+        reached = references.holding(tx, references.hashed(domain.id, keys))
         for decision in references.decisions_on(tx, [stored.id for stored in frontier]):
             decisions[decision.id] = decision
             reached |= decision.a | decision.b
@@ -37,4 +39,5 @@ def cluster_around(
     given = {number: stored.reference for number, stored in live.items()}
     dated = [number for number, reference in given.items() if reference.births]
     homes = references.homes(tx, dated) if len(dated) > 1 else {}
-    return Blocks(live, cluster(given, references.told_apart(tx, live), decisions.values(), homes))
+    apart = references.told_apart(tx, live)
+    return Blocks(live, cluster(given, apart, decisions.values(), homes, settings=domain.settings))

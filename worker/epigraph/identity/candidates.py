@@ -8,11 +8,14 @@ from epigraph.facts.projection import TELLING_RELATIONS
 from epigraph.facts.timelines import Key
 from epigraph.identity.queries import candidates as queries
 from epigraph.identity.queries import references
+from epigraph.identity.queries.decisions import Inserted
 from epigraph.identity.rules import identifiers as ids
-from epigraph.identity.rules.collisions import Collision, Leads, Profile, judge
+from epigraph.identity.rules.collisions import Collision, Leads, Profile
+from epigraph.identity.rules.review_weights import judge_weighed
 from epigraph.storage import backlog
 from epigraph.storage.change import Change
 from epigraph.storage.database import Transaction
+from epigraph.storage.domains import Domain
 
 EntityPair = tuple[int, int]
 
@@ -33,8 +36,13 @@ def note_touched(change: Change) -> None:
     backlog.add(tx, domain_id, "collision", change.colliding - change.emptied)
 
 
-def revise(tx: Transaction, domain_id: int, entity_ids: Collection[int]) -> Revised:
-    """Rewrites every candidate that has one of these on a side."""
+def revise(
+    tx: Transaction, domain: Domain, entity_ids: Collection[int], *, skips_queued: bool = False
+) -> Revised:
+    """Rewrites every candidate that has one of these on a side.
+
+    With `skips_queued`, a pair whose other side awaits comparison is left for that side's turn.
+    """
     if not entity_ids:
         return Revised([], 0)
     touched = set(entity_ids)
@@ -42,18 +50,26 @@ def revise(tx: Transaction, domain_id: int, entity_ids: Collection[int]) -> Revi
         _ordered(a, b): "rejected" if verdict == "apart" else "deferred"
         for a, b, verdict in queries.decided(tx, touched)
     }
-    leads = _leads(tx, domain_id, touched, statuses)
+    leads = _leads(tx, domain, touched, statuses)
     stored = {(row.a, row.b): row for row in queries.of_entities(tx, touched)}
-    known = _profiles(tx, {end for pair in leads.keys() | statuses.keys() for end in pair})
+    pairs = leads.keys() | statuses.keys()
+    if skips_queued:
+        others = {end for pair in pairs | stored.keys() for end in pair} - touched
+        later = queries.queued(tx, domain.id, others)
+        pairs = {pair for pair in pairs if later.isdisjoint(pair)}
+        stored = {pair: row for pair, row in stored.items() if later.isdisjoint(pair)}
+    known = profiles(tx, {end for pair in pairs for end in pair})
     wanted: dict[EntityPair, dict[str, Any]] = {}
-    for a, b in leads.keys() | statuses.keys():
+    for a, b in pairs:
         if a in known and b in known:
-            collision = judge(known[a], known[b], leads.get((a, b), Leads()))
+            collision = judge_weighed(
+                known[a], known[b], leads.get((a, b), _PLAIN), domain.settings
+            )
             status = statuses.get((a, b), "pending")
             if collision := collision or (_DECIDED if status == "rejected" else None):
                 wanted[a, b] = {"status": status, **collision._asdict()}
     created = [
-        {"domain_id": domain_id, "a": a, "b": b, **wanted[a, b]}
+        {"domain_id": domain.id, "a": a, "b": b, **wanted[a, b]}
         for a, b in sorted(wanted.keys() - stored.keys())
     ]
     changed, deleted = [], []
@@ -64,7 +80,7 @@ def revise(tx: Transaction, domain_id: int, entity_ids: Collection[int]) -> Revi
             deleted.append(row.id)
         elif new != old:
             changed.append({"id": row.id, **new})
-    raised = tx.insert("entity_merge_candidates", created, "RETURNING id")
+    raised = tx.insert_rows(Inserted, "entity_merge_candidates", created, "RETURNING id")
     tx.update("entity_merge_candidates", changed)
     queries.delete(tx, deleted)
     return Revised([row.id for row in raised], len(deleted))
@@ -75,15 +91,15 @@ def _ordered(a: int, b: int) -> EntityPair:
 
 
 def _leads(
-    tx: Transaction, domain_id: int, touched: set[int], decided: Collection[EntityPair]
+    tx: Transaction, domain: Domain, touched: set[int], decided: Collection[EntityPair]
 ) -> dict[EntityPair, Leads]:
     """The pairs worth comparing. Found from values to their holders, so the cost is linear."""
     owners: dict[tuple[int, int], set[int]] = defaultdict(set)
     for stored in references.of_entities(tx, touched):
-        for lookup in references.collision_lookups(domain_id, stored.reference):
+        for lookup in references.collision_lookups(domain, stored.reference):
             owners[lookup].add(stored.entity_id or 0)
     leads: dict[EntityPair, Leads] = {}
-    for key, guard, holders in queries.holders(tx, domain_id, owners):
+    for key, guard, holders in queries.holders(tx, domain.id, owners):
         pairs = (_ordered(a, b) for a in owners[key, guard] for b in holders if a != b)
         leads.update(dict.fromkeys(pairs, _PLAIN))
     for a, b, score in queries.ambiguities(tx, touched):
@@ -95,7 +111,7 @@ def _leads(
     return leads
 
 
-def _profiles(tx: Transaction, entity_ids: Collection[int]) -> dict[int, Profile]:
+def profiles(tx: Transaction, entity_ids: Collection[int]) -> dict[int, Profile]:
     """Leaves out entities that were merged away."""
     if not entity_ids:
         return {}
@@ -108,6 +124,7 @@ def _profiles(tx: Transaction, entity_ids: Collection[int]) -> dict[int, Profile
     for stored in references.of_entities(tx, known):
         profile, reference = known[stored.entity_id or 0], stored.resolved
         of_reference[stored.id] = profile
+        profile.references.append(reference)
         profile.names.update([reference.parsed] if reference.name and not reference.unnamed else [])
         profile.identifiers.update(i for i in reference.identifiers if ids.kind_of(i) != "nickname")
         profile.shared.update(stored.shared or ())

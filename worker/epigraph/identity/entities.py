@@ -8,6 +8,7 @@ from epigraph.identity.queries import entities, references
 from epigraph.identity.queries.references import Stored
 from epigraph.identity.rules import identifiers as ids
 from epigraph.identity.rules.names import best_name
+from epigraph.identity.rules.records import without_pronouns
 from epigraph.storage import vectors
 from epigraph.storage.change import Change
 
@@ -30,6 +31,8 @@ def refresh(change: Change) -> None:
             continue
         kind = own[0].resolved.type
         name = None if entity.absorbed_by else name_of(own, kind)
+        if name and kind == "Person" and change.domain.settings.matching == "weights":
+            name = without_pronouns(name)
         if (name, kind, entity.absorbed_by) != (entity.name, entity.type, entity.merged_into):
             rows.append(
                 {"id": entity.id, "name": name, "type": kind, "merged_into": entity.absorbed_by}

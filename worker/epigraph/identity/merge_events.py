@@ -6,9 +6,11 @@ from typing import Literal, NamedTuple
 
 from epigraph.identity.blocks import Blocks
 from epigraph.identity.queries import references
+from epigraph.identity.queries.decisions import Inserted
 from epigraph.identity.rules.clusters import Join
-from epigraph.identity.rules.joins import CONFIDENCE, MAX_SIDE
+from epigraph.identity.rules.joins import MAX_SIDE
 from epigraph.identity.rules.placement import PLACED_CONFIDENCE
+from epigraph.identity.rules.reasons import confidence_of
 from epigraph.storage.change import Change
 
 AUTOMATIC = "automatic"
@@ -36,13 +38,14 @@ def record(change: Change, events: Collection[Event]) -> list[int]:
         | {"domain_id": change.domain.id, "a": sorted(event.a), "b": sorted(event.b)}
         for event in events
     ]
-    numbers = [row.id for row in change.tx.insert("entity_merge_events", rows, "RETURNING id")]
+    inserted = change.tx.insert_rows(Inserted, "entity_merge_events", rows, "RETURNING id")
+    numbers = [row.id for row in inserted]
     change.events += numbers
     return numbers
 
 
 def record_joins(change: Change, blocks: Blocks, entity_of: Mapping[int, int]) -> None:
-    """A merge is a join of two entities, or of two names. Another mention of one name is none."""
+    """Records each join of two entities, and each that gives an entity a new reference."""
     held: dict[int | None, list[int]] = defaultdict(list)
     for stored in blocks.live.values():
         held[stored.entity_id].append(stored.id)
@@ -64,11 +67,11 @@ def record_joins(change: Change, blocks: Blocks, entity_of: Mapping[int, int]) -
         seen.update([frozenset(a | b)] if a and b and not a & b else [])
         if join.rule == "reviewer" or entity_id != entity_of[join.b[0]] or a & b or is_recorded:
             continue
-        if (a and b) or _joins_two_names(blocks, join):
+        if (a and b) or _is_news(change, blocks, join):
             other = min((a | b) - {entity_id}, default=None)
             sides = whole(join.a, a, entity_id), whole(join.b, b, entity_id)
             kept, joined = sorted(sides, key=min)
-            confidence = CONFIDENCE[join.rule]
+            confidence = confidence_of(join)
             events.append(
                 Event("merge", AUTOMATIC, join.rule, confidence, entity_id, other, kept, joined)
             )
@@ -87,9 +90,14 @@ def record_placements(change: Change, absorbed: Mapping[int, int]) -> None:
     record(change, events)
 
 
-def _joins_two_names(blocks: Blocks, join: Join) -> bool:
-    a, b = (
-        {key for member in side for key in blocks.live[member].reference.name_keys}
-        for side in (join.a, join.b)
-    )
-    return a.isdisjoint(b)
+def _is_news(change: Change, blocks: Blocks, join: Join) -> bool:
+    """The same name with the same identifiers is one record seen again, and no merge.
+
+    Under the rules, neither is anything else that has the same name.
+    """
+    a, b = ([blocks.live[member].reference for member in side] for side in (join.a, join.b))
+    if change.domain.settings.matching == "rules":
+        return {key for each in a for key in each.name_keys}.isdisjoint(
+            key for each in b for key in each.name_keys
+        )
+    return {each.content for each in a if each.identifiers}.isdisjoint(each.content for each in b)

@@ -8,6 +8,7 @@ from epigraph.identity import merge_events
 from epigraph.identity.blocks import Blocks, cluster_around
 from epigraph.identity.queries import entities, references
 from epigraph.identity.queries.references import Stored
+from epigraph.identity.repeats import find_repeats
 from epigraph.identity.rules.clusters import Group
 from epigraph.storage.change import Change
 
@@ -21,8 +22,16 @@ def recluster(change: Change) -> None:
     dead = [s for s in seeds if s.id not in mentioned and (s.entity_id or change.is_thorough)]
     born = [s for s in seeds if s.id in mentioned and (not s.entity_id or change.is_thorough)]
     references.unindex(tx, [s.id for s in (seeds if change.is_thorough else dead)])
-    references.index(tx, domain_id, {s.id: s.reference for s in born})
-    blocks = cluster_around(tx, domain_id, seeds, mentioned)
+    references.index(tx, change.domain, {s.id: s.reference for s in born})
+    repeats = {} if change.is_thorough else find_repeats(tx, change.domain, born, change.references)
+    _join_repeats(change, {n: pair for n, pair in repeats.items() if pair.clustering.joins})
+    seeds = [seed for seed in seeds if seed.id not in repeats]
+    blocks = cluster_around(tx, change.domain, seeds, mentioned)
+    for number, pair in repeats.items():
+        if not pair.clustering.joins:
+            # A lone name in a new channel is an entity of its own.
+            blocks.live[number] = pair.live[number]
+            blocks.clustering.groups += [g for g in pair.clustering.groups if number in g.members]
     entity_of, successors = _assign_entities(change, blocks, dead)
     updated = [Stored(s.id, s.reference, None, None, None, None) for s in dead]
     for group in blocks.clustering.groups:
@@ -32,6 +41,21 @@ def recluster(change: Change) -> None:
     # An episode may now tell these entities apart from others, which changes their candidates.
     change.colliding.update(entity_of[seed.id] for seed in seeds if seed.id in entity_of)
     merge_events.record_joins(change, blocks, entity_of)
+
+
+def _join_repeats(change: Change, pairs: Mapping[int, Blocks]) -> None:
+    """The entity's name, aliases and candidates stay as they are, and so are not computed again."""
+    joined = []
+    for number, pair in pairs.items():
+        (original,) = (stored for stored in pair.live.values() if stored.id != number)
+        joined.append(replace(original, id=number, reference=pair.live[number].reference))
+        merge_events.record_joins(change, pair, dict.fromkeys(pair.live, original.entity_id or 0))
+    _store(change, joined, [stored.id for stored in joined])
+    # One whose mentions were all placed elsewhere comes back into view with this one.
+    if second_tier := {s.entity_id for s in joined if s.entity_id and s.is_second_tier}:
+        change.entities.update(
+            e.id for e in entities.current(change.tx, second_tier) if e.merged_into
+        )
 
 
 def _resolved(domain_id: int, blocks: Blocks, member: int, group: Group, entity_id: int) -> Stored:
@@ -96,26 +120,31 @@ def _oldest(group: Group) -> int:
 
 def _write(change: Change, before: Mapping[int, Stored], after: Sequence[Stored]) -> None:
     changed = [stored for stored in after if stored != before[stored.id] or change.is_thorough]
-    change.tx.update(
-        "entity_references",
-        [
-            {
-                name: getattr(s, name)
-                for name in ("id", "entity_id", "resolved_type", "shared", "sought_keys")
-            }
-            for s in changed
-        ],
-    )
     for stored in changed:
         change.entities.update(filter(None, (stored.entity_id, before[stored.id].entity_id)))
-        change.offered_keys |= references.hashed(change.domain.id, stored.reference.offered_keys)
-        change.collision_keys |= references.collision_keys(change.domain.id, stored.reference)
+        change.collision_keys |= references.collision_keys(change.domain, stored.reference)
+        _note_offer(change, before[stored.id])
     moved = [
         stored.id
         for stored in changed
         if change.is_thorough
         or replace(stored, shared=None) != replace(before[stored.id], shared=None)
     ]
+    _store(change, changed, moved)
+
+
+def _note_offer(change: Change, stored: Stored) -> None:
+    """Placement looks at first-tier references only."""
+    if stored.entity_id and not stored.is_second_tier:
+        change.offered_keys |= references.hashed(change.domain.id, stored.reference.offered_keys)
+
+
+def _store(change: Change, changed: Sequence[Stored], moved: Sequence[int]) -> None:
+    """The mentions of the `moved` references follow them."""
+    columns = ("id", "entity_id", "resolved_type", "shared", "sought_keys")
+    change.tx.update("entity_references", [{c: getattr(s, c) for c in columns} for s in changed])
+    for stored in changed:
+        _note_offer(change, stored)
     if not moved:
         return
     change.colliding.update(entities.delete_ambiguities(change.tx, moved))

@@ -1,15 +1,18 @@
 """Both sides of a candidate, with the sources that a reviewer decides from."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
+from epigraph.identity.candidates import profiles
 from epigraph.identity.lookup import Alias, entity_views, survivors
 from epigraph.identity.queries import references
+from epigraph.identity.rules.clusters import Weight
 from epigraph.identity.rules.collisions import TOLD_APART
+from epigraph.identity.rules.review_weights import weigh_entities
 from epigraph.review.candidates import Candidate, candidate_views, require_candidate
 from epigraph.review.queries import mentions
-from epigraph.search.facts import FactView, fact_views
+from epigraph.search.facts import FactView, fact_views_by_id
 from epigraph.storage import domains
 from epigraph.storage.database import Transaction
 from epigraph.storage.store import Store
@@ -54,12 +57,27 @@ class Evidence:
 
 
 @dataclass(frozen=True, slots=True)
+class WeightView:
+    """One piece of evidence. Each bit doubles the odds that the two sides are one person."""
+
+    evidence: str
+    value: str
+    bits: float
+
+
+@dataclass(frozen=True, slots=True)
 class Comparison:
     candidate: Candidate
     a: SideView
     b: SideView
     matches: list[Evidence]
     conflicts: list[Evidence]
+    # They add up to the candidate's confidence. Empty where a rule gave that.
+    weights: list[WeightView] = field(default_factory=list)
+
+
+def weight_views(weights: Iterable[Weight]) -> list[WeightView]:
+    return [WeightView(each.evidence, each.value, each.bits) for each in weights]
 
 
 def compare(store: Store, domain: str, candidate_id: str) -> Comparison:
@@ -71,6 +89,8 @@ def compare(store: Store, domain: str, candidate_id: str) -> Comparison:
         survivor = survivors(tx, found, [row.a, row.b])
         a, b = _side(tx, survivor[row.a]), _side(tx, survivor[row.b])
         apart = mentions.telling_apart(tx, row.a, row.b, _MAX_QUOTES)
+        sides = list(profiles(tx, [row.a, row.b]).values())
+        weights = weigh_entities(sides[0], sides[1], found.settings) if len(sides) == 2 else []
 
     def evidence(kinds: Iterable[str]) -> list[Evidence]:
         return [
@@ -80,7 +100,14 @@ def compare(store: Store, domain: str, candidate_id: str) -> Comparison:
             for kind in kinds
         ]
 
-    return Comparison(candidate, a, b, evidence(candidate.matches), evidence(candidate.conflicts))
+    return Comparison(
+        candidate,
+        a,
+        b,
+        evidence(candidate.matches),
+        evidence(candidate.conflicts),
+        weight_views(weights),
+    )
 
 
 def _values(side: SideView, kind: str) -> list[str]:
@@ -103,7 +130,7 @@ def _side(tx: Transaction, entity_id: int) -> SideView:
         names=[name for name in written if name][:_MAX_NAMES],
         aliases=entity.aliases,
         births=sorted({birth for reference in own for birth in reference.births}),
-        facts=fact_views(
+        facts=fact_views_by_id(
             tx, mentions.main_facts(tx, entity_id, _MAX_FACTS), max_sources=_MAX_QUOTES
         ),
         quotes=_quotes(tx, entity_id),

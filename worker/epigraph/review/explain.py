@@ -1,7 +1,7 @@
 """Why each mention belongs to an entity."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
@@ -9,10 +9,10 @@ from epigraph.identity.blocks import Blocks, cluster_around
 from epigraph.identity.lookup import EntityView, entity_views, require_entity
 from epigraph.identity.queries import references
 from epigraph.identity.rules.clusters import Join
-from epigraph.identity.rules.joins import CONFIDENCE
 from epigraph.identity.rules.placement import PLACED_CONFIDENCE, Context
-from epigraph.identity.rules.reasons import common_values, describe, describe_context
+from epigraph.identity.rules.reasons import common_values, confidence_of, describe, describe_context
 from epigraph.review.candidates import check_page
+from epigraph.review.comparison import WeightView, weight_views
 from epigraph.review.history import name_of
 from epigraph.review.queries import events, mentions
 from epigraph.storage import domains
@@ -31,6 +31,8 @@ class ExplainedMention:
     rule: str
     confidence: float
     reason: str
+    # Empty where a rule decided.
+    weights: list[WeightView] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,10 +49,13 @@ class _Why(NamedTuple):
     rule: str
     confidence: float
     reason: str
+    weights: list[WeightView]
 
 
-_FIRST = _Why("first", 1.0, "the way it was first named, which the rest are matched to")
-_UNPLACED = _Why("first", 1.0, "a name that says too little, and no context places it elsewhere")
+_FIRST = _Why("first", 1.0, "the way it was first named, which the rest are matched to", [])
+_UNPLACED = _Why(
+    "first", 1.0, "a name that says too little, and no context places it elsewhere", []
+)
 
 
 def explain(
@@ -62,13 +67,13 @@ def explain(
         found = domains.find_or_empty(tx, domain)
         entity_id = require_entity(tx, found, str(entity))
         own = {stored.id: stored for stored in references.of_entities(tx, [entity_id])}
-        blocks = cluster_around(tx, found.id, list(own.values()), own.keys())
+        blocks = cluster_around(tx, found, list(own.values()), own.keys())
         reasons = {member: _why(tx, blocks, join) for member, join in _joins(blocks, set(own))}
 
         def explained(row: mentions.Occurrence) -> ExplainedMention:
             if row.placed_by is not None:
                 context = describe_context(Context.of_score(row.placed_by))
-                why = _Why("context", PLACED_CONFIDENCE, context)
+                why = _Why("context", PLACED_CONFIDENCE, context, [])
             else:
                 is_doubtful = own[row.reference_id].is_second_tier
                 why = reasons.get(row.reference_id, _UNPLACED if is_doubtful else _FIRST)
@@ -92,7 +97,7 @@ def _joins(blocks: Blocks, own: set[int]) -> Iterator[tuple[int, Join]]:
         if known := [end for end in ends if end is not None]:
             oldest[join.a[0]] = oldest[join.b[0]] = min(known)
         if len(known) == 2:
-            yield max(known), join if known[0] < known[1] else Join(join.rule, join.b, join.a)
+            yield max(known), join if known[0] < known[1] else join._replace(a=join.b, b=join.a)
 
 
 def _why(tx: Transaction, blocks: Blocks, join: Join) -> _Why:
@@ -102,7 +107,12 @@ def _why(tx: Transaction, blocks: Blocks, join: Join) -> _Why:
         reason = f"{reason} ({_reviewer(tx, join)})"
     elif common := common_values([s.resolved for s in a], [s.resolved for s in b]):
         reason = f"{reason} ({', '.join(common)})"
-    return _Why(join.rule, CONFIDENCE[join.rule], f"joined to {name_of(a)} by {reason}")
+    return _Why(
+        join.rule,
+        confidence_of(join),
+        f"joined to {name_of(a)} by {reason}",
+        weight_views(join.weights),
+    )
 
 
 def _reviewer(tx: Transaction, join: Join) -> str:

@@ -58,6 +58,15 @@ def _last_decision(tx: Transaction, domain: Domain, candidate_id: str) -> EventR
     return event
 
 
+def _indistinguishable(
+    tx: Transaction, a: frozenset[int], b: frozenset[int], entity_ids: set[int]
+) -> set[int]:
+    """The entity's other references that say just what both sides say. They stay with the older."""
+    own = references.of_entities(tx, entity_ids)
+    said = [{stored.reference.content for stored in own if stored.id in side} for side in (a, b)]
+    return {stored.id for stored in own if stored.reference.content in said[0] & said[1]} - b
+
+
 def _part(change: Change, event: EventRow, reviewer: str) -> int:
     """Sets the two sides of a merge apart. Returns that decision."""
     tx = change.tx
@@ -73,5 +82,7 @@ def _part(change: Change, event: EventRow, reviewer: str) -> int:
     if not all(ends):
         raise Conflict(f"m{event.id} has lapsed: the episodes of one side are gone")
     a, b = (frozenset(stored.id for stored in references.by_ids(tx, side)) for side in (a, b))
+    if event.actor == AUTOMATIC:
+        a |= _indistinguishable(tx, a, b, live[0])
     decisions.leave_merges(change, b, a)
     return decisions.record(change, "apart", reviewer, b, a)

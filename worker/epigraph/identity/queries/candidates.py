@@ -187,3 +187,11 @@ def queue_everything(tx: Transaction, domain_id: int) -> None:
     backlog.add_selected(tx, domain_id, "placement", second_tier)
     everyone = "SELECT id FROM epigraph.entities WHERE domain_id = %(domain)s"
     backlog.add_selected(tx, domain_id, "collision", everyone)
+
+
+def queued(tx: Transaction, domain_id: int, entity_ids: set[int]) -> set[int]:
+    """The entities that are still waiting to be compared."""
+    query = """SELECT target_id FROM epigraph.backlog
+        WHERE domain_id = %(domain)s AND kind = 'collision'
+            AND target_id = ANY(%(ids)s::bigint[])"""
+    return set(tx.column(query, domain=domain_id, ids=entity_ids)) if entity_ids else set()

@@ -7,6 +7,10 @@ from typing import NamedTuple
 from epigraph.storage.database import Transaction
 
 
+class Inserted(NamedTuple):
+    id: int
+
+
 class Chosen(NamedTuple):
     reference_id: int
     mention_ids: list[int]
@@ -18,7 +22,7 @@ def insert(
     tx: Transaction, row: Mapping[str, object], a: Collection[int], b: Collection[int]
 ) -> int:
     """A reference that is given on both sides is kept on side a."""
-    decision_id: int = tx.insert("decisions", [row], "RETURNING id")[0].id
+    decision_id = tx.insert_rows(Inserted, "decisions", [row], "RETURNING id")[0].id
     named = [
         {"decision_id": decision_id, "reference_id": each, "side": "a" if each in a else "b"}
         for each in {*a, *b}

@@ -136,8 +136,8 @@ def move_mentions(tx: Transaction, reference_ids: Collection[int], is_rebuild: b
         FROM epigraph.entity_references r
         WHERE r.id = m.reference_id AND m.reference_id = ANY(%(ids)s::bigint[])
             AND r.id = ANY(%(ids)s::bigint[]) AND r.entity_id IS NOT NULL AND m.state <> 'staged'
-            AND NOT (%(is_rebuild)s AND r.sought_keys IS NOT NULL AND m.state = 'live'
-                AND m.placed_by IS NOT NULL AND m.entity_id IS NOT NULL)
+            AND NOT (%(is_rebuild)s AND (r.sought_keys IS NOT NULL OR r.unnamed IS NOT NULL)
+                AND m.state = 'live' AND m.placed_by IS NOT NULL AND m.entity_id IS NOT NULL)
         RETURNING m.episode_id""",
         ids=set(reference_ids),
         is_rebuild=is_rebuild,

@@ -5,9 +5,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from epigraph.identity.rules import resolution
 from epigraph.identity.rules.clusters import Decision, Verdict
 from epigraph.identity.rules.references import Reference
 from epigraph.storage.database import Transaction
+from epigraph.storage.domains import Domain
 
 COLUMNS = """r.id, r.type, r.name, r.identifiers, r.births, r.channel, r.speaker::text,
     r.single::text, r.unnamed::text, r.entity_id, r.resolved_type, r.shared, r.sought_keys"""
@@ -79,27 +81,30 @@ def _hash(domain_id: int, key: str) -> int:
     return int.from_bytes(digest, signed=True)
 
 
-def collision_keys(domain_id: int, reference: Reference) -> set[int]:
-    return hashed(domain_id, (f"c{key}" for key in reference.collision_keys))
+def collision_keys(domain: Domain, reference: Reference) -> set[int]:
+    return hashed(domain.id, resolution.collision_keys(reference, domain.settings))
 
 
-def collision_lookups(domain_id: int, reference: Reference) -> set[tuple[int, int]]:
+def collision_lookups(domain: Domain, reference: Reference) -> set[tuple[int, int]]:
     """Keys whose holders it is compared with, each with the key that must not be crowded.
 
     A lone name and a full one find each other, but two full names with a word in common do not.
     """
-    own = collision_keys(domain_id, reference)
-    own |= hashed(domain_id, (f"cl:{word}" for word in reference.words))
+    own = collision_keys(domain, reference)
+    own |= hashed(domain.id, (f"cl:{word}" for word in reference.words))
     return {(key, key) for key in own} | {
-        (_hash(domain_id, f"g:{word}"), _hash(domain_id, f"cl:{word}"))
+        (_hash(domain.id, f"g:{word}"), _hash(domain.id, f"cl:{word}"))
         for word in reference.lone_words
     }
 
 
-def lookup_keys(domain_id: int, reference: Reference) -> set[int]:
+def lookup_keys(domain: Domain, reference: Reference) -> set[int]:
     """All that it can be found by: in clustering, in placement, and by users."""
     identifiers = {f"i:{identifier}" for identifier in reference.identifiers}
-    return hashed(domain_id, reference.block_keys | reference.offered_keys | identifiers)
+    return hashed(
+        domain.id,
+        resolution.block_keys(reference, domain.settings) | reference.offered_keys | identifiers,
+    )
 
 
 def by_ids(tx: Transaction, ids: Collection[int]) -> list[Stored]:
@@ -180,11 +185,11 @@ def ensure(tx: Transaction, domain_id: int, references: Iterable[Reference]) -> 
     return known
 
 
-def index(tx: Transaction, domain_id: int, references: Mapping[int, Reference]) -> None:
+def index(tx: Transaction, domain: Domain, references: Mapping[int, Reference]) -> None:
     pairs = [
         (key, identity)
         for identity, reference in references.items()
-        for key in lookup_keys(domain_id, reference) | collision_keys(domain_id, reference)
+        for key in lookup_keys(domain, reference) | collision_keys(domain, reference)
     ]
     rows = [{"key": key, "reference_id": identity} for key, identity in pairs]
     tx.insert("reference_keys", rows, "ON CONFLICT DO NOTHING")

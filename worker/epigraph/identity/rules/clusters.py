@@ -1,7 +1,7 @@
 """A set of references on its way to being one entity, and what keeps two such sets apart."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass, field
 from itertools import product, starmap
 from typing import Literal, NamedTuple, TypeVar
@@ -39,10 +39,20 @@ class Decision(NamedTuple):
     b: frozenset[int]
 
 
+class Weight(NamedTuple):
+    """One piece of evidence. Each bit doubles the odds that the two sides are one person."""
+
+    bits: float
+    evidence: str
+    value: str = ""
+
+
 class Join(NamedTuple):
     rule: str
     a: tuple[int, ...]
     b: tuple[int, ...]
+    # Empty where a rule made the join.
+    weights: tuple[Weight, ...] = ()
 
 
 class Group(NamedTuple):
@@ -162,7 +172,7 @@ class Cluster:
         if a._differs_from(b):
             return True
         return not a._goes_with(b) and not any(
-            covers(*names) for names in product(*(_fullest(c.names) for c in (self, a, b)))
+            covers(*names) for names in product(*(fullest(c.names) for c in (self, a, b)))
         )
 
     def _differs_from(self, other: "Cluster") -> bool:
@@ -178,7 +188,7 @@ class Cluster:
         """Judged on the fullest names, so that R. Hale is no bridge from Robert to Rita."""
         if not self.names or not other.names or self.names == other.names:
             return True
-        ours, theirs = _fullest(self.names), _fullest(other.names)
+        ours, theirs = fullest(self.names), fullest(other.names)
         return (
             any(compare(a, b).is_compatible for a in ours for b in theirs)
             or all(map(self._goes_by, theirs))
@@ -211,7 +221,8 @@ def _are_opposed(a: Sides, b: Sides) -> bool:
     return any(key in many and sides.isdisjoint(many[key]) for key, sides in few.items())
 
 
-def _fullest(names: set[Name]) -> list[Name]:
+def fullest(names: Collection[Name]) -> list[Name]:
+    """The names that are no short form of another."""
     if len(names) == 1:
         return list(names)
     kept = sorted(names, key=lambda name: (-len(name.key), name.key, name.words))[:_MAX_NAMES]

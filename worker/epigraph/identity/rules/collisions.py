@@ -18,7 +18,7 @@ from epigraph.identity.rules.names import (
     is_typo,
     numbers_differ,
 )
-from epigraph.identity.rules.references import conflicting_kinds
+from epigraph.identity.rules.references import Reference, conflicting_kinds
 from epigraph.model.vocabulary import UNKNOWN_TYPE
 
 # A value that more entities than this hold yields no pairs.
@@ -34,6 +34,7 @@ class Profile:
     """What is known of an entity, as far as it bears on who it is."""
 
     type: str
+    references: list[Reference] = field(default_factory=list)
     names: set[Name] = field(default_factory=set)
     identifiers: set[str] = field(default_factory=set)
     shared: set[str] = field(default_factory=set)
@@ -64,8 +65,7 @@ class Leads(NamedTuple):
 def judge(a: Profile, b: Profile, leads: Leads) -> Collision | None:
     if a.type != b.type and UNKNOWN_TYPE not in (a.type, b.type):
         return None
-    if not all(side.names or side.identifiers for side in (a, b)):
-        # Something unnamed, such as "Ana's daughter".
+    if a.type == "Channel" or any(all(each.unnamed for each in x.references) for x in (a, b)):
         return None
     pairs = list(product(_some(a.names), _some(b.names)))
     if leads.is_by_vector_alone and all(x.is_lone or y.is_lone for x, y in pairs):
@@ -76,12 +76,9 @@ def judge(a: Profile, b: Profile, leads: Leads) -> Collision | None:
     has_common_part = is_similar or any(_have_common_part(x, y) for x, y in pairs)
     common = (a.identifiers & b.identifiers) - a.shared - b.shared
     hard = ids.hard(common)
-    same_birth = any(len(day) == len("2021-03-09") for day in a.births & b.births)
+    same_birth = _have_one_birth_date(a, b)
     same_employer, same_home = bool(a.employers & b.employers), bool(a.homes & b.homes)
-    conflicts = conflicting_kinds(
-        ids.hard(a.identifiers), a.births, ids.hard(b.identifiers), b.births
-    )
-    conflicts += [TOLD_APART] if not a.told_apart_in.isdisjoint(b.told_apart_in) else []
+    conflicts = _conflicts(a, b)
     is_compatible = likeness.is_compatible
     # Alike names alone are weak: a birth date that is more than a slip away refutes them.
     is_refuted = "birth date" in conflicts and not (same_home or _is_slip(a.births, b.births))
@@ -110,16 +107,32 @@ def judge(a: Profile, b: Profile, leads: Leads) -> Collision | None:
         if applies:
             if leads.is_by_vector_alone and reason != _BY_VECTORS:
                 reason += f", and {_BY_VECTORS}"
-            matches = sorted({ids.kind_of(each) for each in common})
-            for label, holds in (
-                ("name", names_agree),
-                ("birth date", same_birth),
-                ("current employer", same_employer),
-                ("home", same_home),
-            ):
-                matches += [label] if holds else []
-            return Collision(round(confidence, 3), reason, matches, conflicts)
+            return describe_pair(a, b, confidence, reason, names_agree)
     return None
+
+
+def describe_pair(
+    a: Profile, b: Profile, confidence: float, reason: str, names_agree: bool = False
+) -> Collision:
+    common = (a.identifiers & b.identifiers) - a.shared - b.shared
+    matches = sorted({ids.kind_of(each) for each in common})
+    for label, holds in (
+        ("name", names_agree),
+        ("birth date", _have_one_birth_date(a, b)),
+        ("current employer", a.employers & b.employers),
+        ("home", a.homes & b.homes),
+    ):
+        matches += [label] if holds else []
+    return Collision(round(confidence, 3), reason, matches, _conflicts(a, b))
+
+
+def _have_one_birth_date(a: Profile, b: Profile) -> bool:
+    return any(len(day) == len("2021-03-09") for day in a.births & b.births)
+
+
+def _conflicts(a: Profile, b: Profile) -> list[str]:
+    kinds = conflicting_kinds(ids.hard(a.identifiers), a.births, ids.hard(b.identifiers), b.births)
+    return kinds + [TOLD_APART] * (not a.told_apart_in.isdisjoint(b.told_apart_in))
 
 
 def _some(names: set[Name]) -> list[Name]:

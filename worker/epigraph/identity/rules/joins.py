@@ -11,6 +11,7 @@ from epigraph.identity.rules.clusters import (
     Decision,
     Group,
     Join,
+    Weight,
     grouped,
     take_side,
 )
@@ -80,17 +81,25 @@ class Block:
         self._join_equal("speaker", self._speaker_keys)
         self._find_shared_identifiers()
         self._join_equal("name", self._profile)
+        return self._join_by_evidence()
+
+    def _join_by_evidence(self) -> set[Cluster]:
         while True:
             count = len(self._joins)
-            self._join("identifiers", self._own_identifiers, self._have_two_in_common)
-            self._join("identifier", self._own_identifiers)
-            self._join("birth_date", self._birth_keys, Cluster.names_fit)
-            self._join("new_surname", self._birth_keys, Cluster.has_changed_surname)
-            self._join("shared_identifier", self._shared_keys, _names_fit_whole)
-            ambiguous = self._join("name", _full_name_keys)
+            ambiguous = self._join_by_rules(self._clusters)
             self._join("repeat", self._repeat_keys)
             if len(self._joins) == count:
                 return ambiguous
+
+    def _join_by_rules(self, among: Callable[[], list[Cluster]]) -> set[Cluster]:
+        if len(among()) < 2:
+            return set()
+        self._join("identifiers", self._own_identifiers, self._have_two_in_common, among())
+        self._join("identifier", self._own_identifiers, among=among())
+        self._join("birth_date", self._birth_keys, Cluster.names_fit, among())
+        self._join("new_surname", self._birth_keys, Cluster.has_changed_surname, among())
+        self._join("shared_identifier", self._shared_keys, _names_fit_whole, among())
+        return self._join("name", _full_name_keys, among=among())
 
     def _cluster(self, member: int) -> Cluster:
         return self._first[member].root()
@@ -157,8 +166,9 @@ class Block:
             for a, b in combinations(bearers, 2)
         )
 
-    def _unite(self, rule: str, a: Cluster, b: Cluster) -> None:
-        self._joins.append(Join(rule, tuple(a.members[:MAX_SIDE]), tuple(b.members[:MAX_SIDE])))
+    def _unite(self, rule: str, a: Cluster, b: Cluster, weights: Iterable[Weight] = ()) -> None:
+        sides = tuple(a.members[:MAX_SIDE]), tuple(b.members[:MAX_SIDE])
+        self._joins.append(Join(rule, *sides, tuple(weights)))
         a.join(b)
 
     def _join_equal(self, rule: str, keys: _Keys) -> None:
@@ -171,12 +181,16 @@ class Block:
                         self._unite(rule, a, b)
 
     def _join(
-        self, rule: str, keys: _Keys, fits: Callable[[Cluster, Cluster], bool] = lambda a, b: True
+        self,
+        rule: str,
+        keys: _Keys,
+        fits: Callable[[Cluster, Cluster], bool] = lambda a, b: True,
+        among: list[Cluster] | None = None,
     ) -> set[Cluster]:
         """Joins clusters with a key in common. Returns those that fit two which conflict."""
         neighbours: dict[Cluster, set[Cluster]] = defaultdict(set)
         ambiguous: set[Cluster] = set()
-        for holders in grouped(self._clusters(), keys).values():
+        for holders in grouped(self._clusters() if among is None else among, keys).values():
             if len(holders) > MAX_HOLDERS:
                 ambiguous.update(filter(lambda each: each.is_bare, holders))
                 continue
@@ -206,7 +220,7 @@ class Block:
         if each.is_accepted or not (each.names or self.references[each.members[0]].identifiers):
             return []
         references = list(self._references_of(each))
-        is_local = each.is_lone and not each.identifiers
+        is_local = self._is_local(each)
         return [
             (
                 frozenset({name.key for name in each.names} or {r.label for r in references}),
@@ -214,6 +228,10 @@ class Block:
                 frozenset(r.channel for r in references if is_local),
             )
         ]
+
+    def _is_local(self, each: Cluster) -> bool:
+        """Whether its name identifies someone only within one channel."""
+        return each.is_lone and not each.identifiers
 
     def _own_identifiers(self, each: Cluster) -> Iterator[Hashable]:
         yield from each.identifiers - self._shared
@@ -301,8 +319,6 @@ def _names_fit_whole(a: Cluster, b: Cluster) -> bool:
 
 def _one_person(a: list[tuple[Name, Cluster]], b: list[tuple[Name, Cluster]]) -> bool:
     """Two names are no clash where a reviewer joined them, or one is the other's own nickname."""
-    return any(
-        x is y or x_name in y.nicknames or y_name in x.nicknames
-        for x_name, x in a[:MAX_HOLDERS]
-        for y_name, y in b[:MAX_HOLDERS]
+    return not {each for _, each in a}.isdisjoint(each for _, each in b) or any(
+        other[0][0] in each.nicknames for own, other in ((a, b), (b, a)) for _, each in own
     )

@@ -3,8 +3,11 @@
 from collections.abc import Collection
 
 from epigraph.identity.rules import identifiers as ids
+from epigraph.identity.rules.clusters import Join
+from epigraph.identity.rules.joins import CONFIDENCE
 from epigraph.identity.rules.placement import Context
 from epigraph.identity.rules.references import Reference
+from epigraph.identity.rules.weights import probability
 
 _RULES = {
     "reviewer": "a reviewer's decision",
@@ -15,6 +18,8 @@ _RULES = {
     "new_surname": "the same given name, birth date and home",
     "shared_identifier": "a shared identifier, with given name and surname that fit",
     "name": "the same name, with nothing in conflict",
+    "login": "the same login, with compatible names",
+    "weights": "names that outweigh what differs",
     "repeat": "the same given name in one channel",
     "context": "a name that fits, in a context that decides",
 }
@@ -23,6 +28,10 @@ _RULES = {
 def describe(rule: str) -> str:
     """A reviewer's event on a candidate holds the candidate's reason, which is words already."""
     return _RULES.get(rule, rule)
+
+
+def confidence_of(join: Join) -> float:
+    return probability(join.weights) if join.weights else CONFIDENCE[join.rule]
 
 
 def describe_context(context: Context) -> str:

@@ -37,6 +37,11 @@ class Reference:
         return parse_name(self.name, "Document" if self.unnamed else self.type)
 
     @property
+    def content(self) -> tuple[object, ...]:
+        """Equal for references that differ only in spelling, and in where they occur."""
+        return self.type, self.parsed.key, self.identifiers, self.births
+
+    @property
     def label(self) -> str:
         return self.name or ids.value_of(self.identifiers[0])
 

@@ -6,9 +6,12 @@ The result depends on what the references say, never on their ids or their order
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from epigraph.identity.rules.best_first import WeighedBlock
 from epigraph.identity.rules.clusters import Clustering, Decision, grouped
 from epigraph.identity.rules.joins import Block
+from epigraph.identity.rules.records import is_weighed, keys_of, record_of, review_keys_of
 from epigraph.identity.rules.references import Reference
+from epigraph.model.domain_settings import DomainSettings
 
 
 def cluster(
@@ -16,6 +19,8 @@ def cluster(
     told_apart: Iterable[Collection[int]] = (),
     decisions: Iterable[Decision] = (),
     homes: Mapping[int, Collection[str]] | None = None,
+    *,
+    settings: DomainSettings,
 ) -> Clustering:
     """Each item of `told_apart` holds references that one episode shows to be distinct.
 
@@ -28,8 +33,14 @@ def cluster(
         and (a := frozenset(m for m in decision.a if m in references))
         and (b := frozenset(m for m in decision.b if m in references))
     ]
-    block_of = _blocks(references, standing)
-    blocks: dict[int, Block] = defaultdict(lambda: Block(homes or {}))
+    block_of = _blocks(references, standing, settings)
+    blocks: dict[int, Block] = defaultdict(
+        lambda: (
+            WeighedBlock(homes or {}, settings)
+            if settings.matching == "weights"
+            else Block(homes or {})
+        )
+    )
     for member in sorted(references, key=lambda each: references[each].fingerprint):
         blocks[block_of[member]].references[member] = references[member]
     for decision in standing:
@@ -44,7 +55,24 @@ def cluster(
     return result
 
 
-def _blocks(references: Mapping[int, Reference], decisions: Sequence[Decision]) -> dict[int, int]:
+def block_keys(reference: Reference, settings: DomainSettings) -> set[str]:
+    """References can only be joined through a chain of these."""
+    if settings.matching == "weights" and is_weighed(reference):
+        return reference.block_keys | keys_of(record_of(reference))
+    return reference.block_keys
+
+
+def collision_keys(reference: Reference, settings: DomainSettings) -> set[str]:
+    """Entities that share one of these are compared for review."""
+    keys = reference.collision_keys
+    if settings.matching == "weights" and is_weighed(reference):
+        keys |= review_keys_of(reference)
+    return {f"c{key}" for key in keys}
+
+
+def _blocks(
+    references: Mapping[int, Reference], decisions: Sequence[Decision], settings: DomainSettings
+) -> dict[int, int]:
     """For each reference, a label that it shares with all that a chain of keys leads to."""
     parent = {member: member for member in references}
 
@@ -54,7 +82,7 @@ def _blocks(references: Mapping[int, Reference], decisions: Sequence[Decision]) 
             member = parent[member]
         return member
 
-    linked = grouped(references, lambda member: references[member].block_keys).values()
+    linked = grouped(references, lambda member: block_keys(references[member], settings)).values()
     for first, *others in (*linked, *([*each.a, *each.b] for each in decisions)):
         for other in others:
             parent[root(other)] = root(first)

@@ -1,10 +1,9 @@
 """An entity's live mentions and facts, as a reviewer is shown them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from epigraph.search.facts import FACT_SELECT
 from epigraph.storage.database import Transaction
 
 # Characters of a quote, and how many of them come before the name.
@@ -91,10 +90,11 @@ def telling_apart(tx: Transaction, a: int, b: int, limit: int) -> list[str]:
     )
 
 
-def main_facts(tx: Transaction, entity_id: int, limit: int) -> Sequence[Any]:
+def main_facts(tx: Transaction, entity_id: int, limit: int) -> list[int]:
     """Current facts first; among those the entity's own, and its work and home."""
-    return tx.all(
-        f"""{FACT_SELECT} WHERE f.source_id = %(id)s OR f.target_id = %(id)s
+    return tx.column(
+        """SELECT id FROM epigraph.relationships f
+        WHERE f.source_id = %(id)s OR f.target_id = %(id)s
         ORDER BY f.holds_until IS NOT NULL, f.source_id <> %(id)s,
             f.relation NOT IN ('WORKS_AT', 'LIVES_IN'), f.confidence DESC, f.id
         LIMIT %(limit)s""",
@@ -124,4 +124,14 @@ def quoted(tx: Transaction, entity_id: int, limit: int) -> list[Quoted]:
         ORDER BY m.occurred_at DESC, m.id DESC""",
         id=entity_id,
         limit=limit,
+    )
+
+
+def entities_by_reference(tx: Transaction, domain_id: int) -> dict[int, int]:
+    """Leaves out references of which context placed every mention with other entities."""
+    return tx.mapping(
+        """SELECT r.id, r.entity_id FROM epigraph.entity_references r
+        JOIN epigraph.entities e ON e.id = r.entity_id AND e.merged_into IS NULL
+        WHERE r.domain_id = %(domain)s""",
+        domain=domain_id,
     )

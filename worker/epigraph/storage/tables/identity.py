@@ -56,6 +56,7 @@ entity_references = table(
     UniqueConstraint("domain_id", "fingerprint"),
     index("entity_id"),
     index("domain_id, md5(channel)", where="channel IS NOT NULL"),
+    index("domain_id, speaker", where="speaker IS NOT NULL"),
     index("single", where="single IS NOT NULL"),
     index("domain_id", where="sought_keys IS NOT NULL"),
     index("sought_keys", using="gin", where="sought_keys IS NOT NULL", fastupdate="off"),

@@ -1,0 +1,35 @@
+"""What other settings would merge and split, with nothing changed."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from epigraph.graph.verification import rebuild_in
+from epigraph.identity.lookup import EntityView, entity_views
+from epigraph.review.queries import mentions
+from epigraph.storage.database import Transaction
+from epigraph.storage.domains import Domain
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    # Each list holds entities of today that would be one.
+    merges: list[list[EntityView]]
+    # Entities of today that would be several.
+    splits: list[EntityView]
+
+
+def preview(tx: Transaction, domain: Domain) -> Preview:
+    """`domain` is locked, and carries the settings to try."""
+    before = mentions.entities_by_reference(tx, domain.id)
+    trial = tx.connection.begin_nested()
+    rebuild_in(tx, domain)
+    after = mentions.entities_by_reference(tx, domain.id)
+    trial.rollback()
+    sources, targets = defaultdict(set), defaultdict(set)
+    for reference_id in before.keys() & after.keys():
+        sources[after[reference_id]].add(before[reference_id])
+        targets[before[reference_id]].add(after[reference_id])
+    merged = sorted(sorted(olds) for olds in sources.values() if len(olds) > 1)
+    divided = sorted(old for old, news in targets.items() if len(news) > 1)
+    views = entity_views(tx, {*divided, *(old for olds in merged for old in olds)})
+    return Preview([[views[old] for old in olds] for olds in merged], [views[i] for i in divided])
