@@ -45,7 +45,8 @@ const heading = (page, side) => [
 function identifiers({ name, names, aliases, births }) {
   const entries = [
     ...names.filter((each) => each !== name).map((each) => ["name", each]),
-    ...aliases.map((each) => [each.type, each.shared ? `${each.value} (shared)` : each.value]),
+    ...aliases.map((each) => [each.type,
+      each.value + (each.shared ? " (shared)" : "") + (each.former ? " (former)" : "")]),
     ...births.map((each) => ["born", each]),
   ];
   return entries.length > 0 && pairs(entries);

@@ -80,7 +80,13 @@ def print_comparison(comparison: "Comparison") -> None:
     grid.add_section()
     add("Type", *([f"{side.type}, {counted(side.mentions, 'mention')}"] for side in sides))
     add("Written as", *(side.names for side in sides))
-    add("Aliases", *([a.value + " (shared)" * a.shared for a in side.aliases] for side in sides))
+    add(
+        "Aliases",
+        *(
+            [a.value + " (shared)" * a.shared + " (former)" * a.former for a in side.aliases]
+            for side in sides
+        ),
+    )
     add("Facts", *([_fact(fact, side) for fact in side.facts] for side in sides))
     grid.add_section()
     add("Sources", *map(_quotes, sides))

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from epigraph.facts.projection import TELLING_RELATIONS
-from epigraph.facts.timelines import Key
+from epigraph.facts.rules.meanings import Pair
 from epigraph.identity.queries import candidates as queries
 from epigraph.identity.queries import references
 from epigraph.identity.queries.decisions import Inserted
@@ -118,8 +118,8 @@ def profiles(tx: Transaction, entity_ids: Collection[int]) -> dict[int, Profile]
     known: dict[int, Profile] = {}
     for entity_id, kind, pairs in queries.circumstances(tx, entity_ids, TELLING_RELATIONS):
         known[entity_id] = profile = Profile(kind)
-        for key in map(Key.of, pairs):
-            (profile.employers if key.relation == "WORKS_AT" else profile.homes).add(key.pair[1])
+        for fact in map(Pair.of, pairs):
+            (profile.employers if fact.relation == "WORKS_AT" else profile.homes).add(fact.target)
     of_reference: dict[int, Profile] = {}
     for stored in references.of_entities(tx, known):
         profile, reference = known[stored.entity_id or 0], stored.resolved

@@ -5,6 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from epigraph.errors import InvalidInput, NotFound
+from epigraph.facts.identifiers import former
+from epigraph.facts.queries.assertions import IdentifierRow
 from epigraph.identity.queries import entities, references
 from epigraph.identity.rules import identifiers as ids
 from epigraph.identity.rules.references import Reference
@@ -21,6 +23,8 @@ class Alias:
     type: str
     value: str
     shared: bool
+    # Said to be no longer theirs. It still identifies their earlier messages.
+    former: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,10 +37,23 @@ class EntityView:
 
 def entity_views(tx: Transaction, entity_ids: Collection[int]) -> dict[int, EntityView]:
     """Leaves out entities that were merged away."""
+    rows = entities.described(tx, entity_ids)
+    known = [row.id for row in rows if row.aliases]
+    ended = former(tx, known, _identifier_in) if known else set()
     return {
-        row.id: EntityView(str(row.id), row.name, row.type, [Alias(*a) for a in row.aliases or ()])
-        for row in entities.described(tx, entity_ids)
+        row.id: EntityView(
+            str(row.id),
+            row.name,
+            row.type,
+            [Alias(*a, (row.id, f"{a[0]}:{a[1]}") in ended) for a in row.aliases or ()],
+        )
+        for row in rows
     }
+
+
+def _identifier_in(said: IdentifierRow) -> str | None:
+    platform = ids.platform_of(said.channel, said.wording)
+    return ids.normalise(said.kind, said.literal, said.region, platform)
 
 
 def survivors(tx: Transaction, domain: Domain, entity_ids: Collection[int]) -> dict[int, int]:

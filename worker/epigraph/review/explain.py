@@ -10,7 +10,7 @@ from epigraph.identity.lookup import EntityView, entity_views, require_entity
 from epigraph.identity.queries import references
 from epigraph.identity.rules.clusters import Join
 from epigraph.identity.rules.placement import PLACED_CONFIDENCE, Context
-from epigraph.identity.rules.reasons import common_values, confidence_of, describe, describe_context
+from epigraph.identity.rules.reasons import common_values, confidence_of, describe
 from epigraph.review.candidates import check_page
 from epigraph.review.comparison import WeightView, weight_views
 from epigraph.review.history import name_of
@@ -72,7 +72,7 @@ def explain(
 
         def explained(row: mentions.Occurrence) -> ExplainedMention:
             if row.placed_by is not None:
-                context = describe_context(Context.of_score(row.placed_by))
+                context = Context.of_score(row.placed_by).describe()
                 why = _Why("context", PLACED_CONFIDENCE, context, [])
             else:
                 is_doubtful = own[row.reference_id].is_second_tier

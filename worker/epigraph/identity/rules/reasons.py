@@ -5,7 +5,6 @@ from collections.abc import Collection
 from epigraph.identity.rules import identifiers as ids
 from epigraph.identity.rules.clusters import Join
 from epigraph.identity.rules.joins import CONFIDENCE
-from epigraph.identity.rules.placement import Context
 from epigraph.identity.rules.references import Reference
 from epigraph.identity.rules.weights import probability
 
@@ -32,14 +31,6 @@ def describe(rule: str) -> str:
 
 def confidence_of(join: Join) -> float:
     return probability(join.weights) if join.weights else CONFIDENCE[join.rule]
-
-
-def describe_context(context: Context) -> str:
-    signs = (
-        (context.is_related, "is related to another entity in the episode"),
-        (context.was_seen, "was seen in the same channel"),
-    )
-    return "the name fits, and this entity " + " and ".join(text for holds, text in signs if holds)
 
 
 def common_values(a: Collection[Reference], b: Collection[Reference]) -> list[str]:
