@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.harness import scratch_store, workers
-from epigraph.domains.reprocess import configure
+from epigraph.domains.settings import configure
 from epigraph.errors import Conflict, NotFound
 from epigraph.graph.verification import verify
 from epigraph.intake.accept import accept

@@ -10,7 +10,7 @@ from contextlib import suppress
 import pytest
 
 from epigraph.curation.forget import forget
-from epigraph.domains.reprocess import configure
+from epigraph.domains.settings import configure
 from epigraph.errors import Conflict, InvalidInput, NotFound
 from epigraph.graph.verification import verify
 from epigraph.identity.queries import references

@@ -5,7 +5,7 @@ from unittest import mock
 
 import pytest
 
-from epigraph.domains.reprocess import configure
+from epigraph.domains.settings import configure
 from epigraph.identity.queries import references
 from epigraph.review.preview import preview
 from epigraph.storage import domains
