@@ -8,7 +8,6 @@ down_revision = "0007"
 _STATEMENTS = """
 ALTER TABLE epigraph.entity_references RENAME seeks TO sought_keys;
 ALTER TABLE epigraph.entity_references ADD unnamed uuid;
-ALTER TABLE epigraph.entity_references ADD seeks bigint[] GENERATED ALWAYS AS (sought_keys) STORED;
 CREATE INDEX ON epigraph.entity_references (domain_id, speaker) WHERE speaker IS NOT NULL;
 CREATE INDEX ON epigraph.entity_references (domain_id, md5(channel)) WHERE channel IS NOT NULL
 """

@@ -158,7 +158,7 @@ def test_the_weights_are_fixed():
         ("same name", 19.8),
         ("another email", -3.0),
         ("birth dates a slip apart", -1.0),
-        ("same home", 7.9),
+        ("same home", 8.4),
         ("same login", 22.0),
     ]
 

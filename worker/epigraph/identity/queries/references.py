@@ -58,10 +58,6 @@ class Stored:
         )
 
     @property
-    def seeks(self) -> list[int] | None:
-        return self.sought_keys
-
-    @property
     def is_second_tier(self) -> bool:
         return self.sought_keys is not None
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import BigInteger, ColumnElement, any_, desc, func, literal, or_, select, union
 from sqlalchemy.dialects.postgresql import ARRAY
 
+from epigraph.storage import ledger
 from epigraph.storage.database import Transaction
 from epigraph.storage.tables.identity import entities, entity_merge_candidates
 from epigraph.storage.tables.mentions import episode_entity_mentions
@@ -126,7 +127,8 @@ def count_pending(tx: Transaction, domain_id: int) -> int:
 
 
 def count_waiting_episodes(tx: Transaction, domain_id: int) -> int:
-    # Each state has an index of its own.
-    in_state = "SELECT count(*) FROM epigraph.ledger WHERE domain_id = %(id)s AND state ="
-    count: int = tx.value(f"SELECT ({in_state} 'running') + ({in_state} 'queued')", id=domain_id)
-    return count
+    running: int = tx.value(
+        "SELECT count(*) FROM epigraph.ledger WHERE domain_id = %(id)s AND state = 'running'",
+        id=domain_id,
+    )
+    return running + ledger.count_queued(tx, domain_id)

@@ -50,7 +50,6 @@ entity_references = table(
     optional("shared", ARRAY(Text)),
     optional("sought_keys", ARRAY(BigInteger)),
     optional("unnamed", Uuid),
-    optional("seeks", ARRAY(BigInteger), Computed("sought_keys", persisted=True)),
     CheckConstraint("(resolved_type IS NULL) = (entity_id IS NULL)"),
     CheckConstraint("name <> '' OR identifiers <> '{}'"),
     UniqueConstraint("domain_id", "fingerprint"),

@@ -1,3 +1,0 @@
-"""Moved to `queries.references`."""
-
-from epigraph.identity.queries.references import *  # noqa: F403
