@@ -33,9 +33,9 @@ class _Ends(NamedTuple):
 # The first noun holds whatever the wording says.
 _DIRECTED = {
     "PARENT_OF": _Ends(("parent", "mother", "father"), ("child", "daughter", "son", "baby")),
-    "HAS_PET": _Ends(target=("pet", *sorted(PETS))),
+    "HAS_PET": _Ends(target=("pet", *PETS - {"pet"})),
     "REPORTS_TO": _Ends(target=("boss",)),
-    "OWNS": _Ends(target=("", *sorted(PETS | POSSESSIONS))),
+    "OWNS": _Ends(target=("", *PETS, *POSSESSIONS)),
     "SIBLING_OF": _Ends(*[("sibling", "sister", "brother", "twin")] * 2),
     "FRIEND_OF": _Ends(*[("friend",)] * 2),
 }

@@ -18,6 +18,7 @@ from epigraph.model.chunks import Chunk, Turn
 from epigraph.model.episode import Episode
 from epigraph.model.extraction import ExtractedFact, Extraction
 from epigraph.model.mention import Mention
+from epigraph.model.roles import SPOKEN_ROLES
 from epigraph.model.supplied import SuppliedEntity, SuppliedFact
 from epigraph.model.text import fold
 from epigraph.model.vocabulary import UNKNOWN_TYPE, Vocabulary
@@ -67,7 +68,7 @@ class _Reader:
         self._possessors = Possessors(self.cast, episode, earlier)
 
     def read_participants(self) -> None:
-        messages = [m for m in self._episode.messages if m.chat_role in ("user", "assistant")]
+        messages = [m for m in self._episode.messages if m.chat_role in SPOKEN_ROLES]
         for message in messages:
             if message.speaker and message.speaker.label and not is_role(message.speaker):
                 self.cast.participant(message.speaker, "speaker").count += 1

@@ -8,7 +8,7 @@ from epigraph.extraction.rules.nouns import FAMILY_NAMES, PRONOUNS, Noun, nouns_
 from epigraph.identity.rules.clusters import grouped
 from epigraph.identity.rules.names import words_of
 from epigraph.model.chunks import Turn
-from epigraph.model.episode import Episode, Speaker
+from epigraph.model.episode import Episode
 from epigraph.model.mention import Mention
 from epigraph.model.vocabulary import UNKNOWN_TYPE
 
@@ -19,9 +19,14 @@ _TURNS_BACK = 3
 class Possessors:
     def __init__(self, cast: Cast, episode: Episode, earlier: Iterable[Turn]) -> None:
         self._cast = cast
-        parties = [turn.speaker for turn in earlier if turn.role == "user"]
+        parties = []
         for message in episode.messages:
             parties += [message.speaker, *message.to] if message.chat_role == "user" else []
+        # Earlier turns give only a speaker's label.
+        labels = {each.label for each in parties if each}
+        parties += [
+            t.speaker for t in earlier if t.role == "user" and t.speaker_label not in labels
+        ]
         self._parties = {identity_of(each): each for each in parties if each and each.label}
         self._by_name = grouped(self._parties.values(), lambda each: [each.label])
 
@@ -77,7 +82,7 @@ class Possessors:
 
     def _meant(self, possessor: str, turn: Turn) -> Mention | None:
         if possessor in ("my", "our"):
-            return self._cast.speaker_of(turn)
+            return self._cast.participant(turn.speaker or USER, "extracted")
         if possessor == "your":
             return self._addressee(turn)
         if possessor not in PRONOUNS:
@@ -94,8 +99,7 @@ class Possessors:
         return spoken_of[0] if len(spoken_of) == 1 else None
 
     def _addressee(self, turn: Turn) -> Mention | None:
-        own = identity_of(turn.speaker) if turn.speaker else None
-        others: list[Speaker] = [each for key, each in self._parties.items() if key != own]
+        others = [each for each in self._parties.values() if each.label != turn.speaker_label]
         if not others and turn.role == "assistant":
             others = [USER]
         if len(others) != 1:
