@@ -7,6 +7,7 @@ from epigraph.extraction.rules.cast import USER, Cast
 from epigraph.extraction.rules.descriptions import OWNING_RELATIONS, Descriptions
 from epigraph.extraction.rules.introductions import is_naming, means_user
 from epigraph.extraction.rules.nouns import PRONOUNS, Phrase, parse_noun, parse_phrase
+from epigraph.extraction.rules.participants import is_role
 from epigraph.extraction.rules.possessors import Possessors
 from epigraph.extraction.rules.words import Words
 from epigraph.identity.rules.names import parse_name
@@ -141,7 +142,9 @@ class ExtractedMentions:
 
     def _find(self, n: int, entity: ExtractedEntity, name: str) -> Mention:
         cast, key = self._cast, self._key_of(n, entity)
-        if means_user(name) and fold(name) not in self._speakers:
+        # Among named speakers, "the user" is someone else's.
+        turns = self._extractions[n][0].turns
+        if means_user(name) and any(t.speaker is None or is_role(t.speaker) for t in turns):
             return cast.participant(USER, "speaker")
         if holder := cast.holder_of(name):
             return holder

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from epigraph.extraction.rules.cast import is_user
-from epigraph.extraction.rules.participants import USER_ROLES
+from epigraph.extraction.rules.cast import USER, is_user
 from epigraph.identity.rules.promotion_votes import users_name
 from epigraph.model.chunks import Chunk
 from epigraph.model.extraction import ExtractedFact, Extraction
@@ -29,7 +28,7 @@ def is_naming(fact: SuppliedFact | ExtractedFact) -> bool:
 
 
 def means_user(name: str | None) -> bool:
-    return fold(name or "").removeprefix("the ") in USER_ROLES
+    return fold(name or "").removeprefix("the ") == USER.name
 
 
 def name_of_user(extractions: Sequence[tuple[Chunk, Extraction]]) -> str:

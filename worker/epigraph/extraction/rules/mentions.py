@@ -45,7 +45,7 @@ def read_episode(
     reader.read_ties()
     cast = reader.cast
     reader.descriptions.tell_apart(reader.statements)
-    if user := cast.known(USER):
+    if (user := cast.known(USER)) and not user.given:
         user.origin, user.vote = "speaker", user_vote(episode.channel, name)
     add_votes(episode, cast.mentions, "\n".join(chunk.text for chunk, _ in extractions))
     return Reading(cast.mentions, reader.statements)
@@ -106,7 +106,12 @@ class _Reader:
                 self.descriptions.describe(mention, owner, phrase.noun, is_over=False)
         for fact in episode.facts:
             if fold(fact.source) not in handles:
-                handles[fold(fact.source)] = self._supplied(SuppliedEntity(name=fact.source))
+                handles[fold(fact.source)] = self._supplied(
+                    SuppliedEntity(
+                        name=fact.source,
+                        type="Person" if fact.source == USER.name else UNKNOWN_TYPE,
+                    )
+                )
         for fact in episode.facts:
             source, target = handles[fold(fact.source)], handles.get(fold(fact.target))
             self._state(fact, source, target, fact.target, turn)
@@ -118,7 +123,7 @@ class _Reader:
             mention = self.descriptions.unnamed(owner, phrase.noun, kind, "supplied", None)
             mention.given |= given_by(entity)
             return mention
-        if means_user(entity.name) and kind in (UNKNOWN_TYPE, "Person") and not given_by(entity):
+        if means_user(entity.name) and kind == "Person" and not (given_by(entity) or entity.key):
             return self.cast.participant(USER, "speaker")
         return self.cast.mention(entity.name, kind, "supplied", given_by(entity), entity.key)
 

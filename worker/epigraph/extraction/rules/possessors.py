@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from epigraph.extraction.rules.cast import USER, Cast, identity_of
 from epigraph.extraction.rules.introductions import means_user
 from epigraph.extraction.rules.nouns import FAMILY_NAMES, PRONOUNS, Noun, nouns_in, possessors_in
+from epigraph.extraction.rules.participants import type_of
 from epigraph.identity.rules.clusters import grouped
 from epigraph.identity.rules.names import words_of
 from epigraph.model.chunks import Turn
@@ -32,7 +33,7 @@ class Possessors:
 
     def party_named(self, name: str) -> Mention | None:
         """The one speaker of that name, who may have spoken only in an earlier episode."""
-        found = self._by_name.get(name, ())
+        found = [each for each in self._by_name.get(name, ()) if type_of(each) == "Person"]
         return self._cast.participant(found[0], "extracted") if len(found) == 1 else None
 
     def knows(self, name: str) -> bool:
@@ -87,16 +88,13 @@ class Possessors:
             return self._addressee(turn)
         if possessor not in PRONOUNS:
             return self.owner_named(possessor, turn) if self.knows(possessor) else None
-        words = set(words_of(turn.text))
-        spoken_of = [
-            mention
-            for mention in self._cast.mentions
-            if mention.type == "Person"
-            and not mention.unnamed
-            and mention is not self._cast.known(turn.speaker)
-            and not words.isdisjoint(words_of(mention.name)[:1])
-        ]
-        return spoken_of[0] if len(spoken_of) == 1 else None
+        spoken_of = {
+            mention.slot: mention
+            for word in set(words_of(turn.text))
+            for mention in self._bearers(word)
+            if mention.type == "Person" and mention is not self._cast.known(turn.speaker)
+        }
+        return next(iter(spoken_of.values())) if len(spoken_of) == 1 else None
 
     def _addressee(self, turn: Turn) -> Mention | None:
         others = [each for each in self._parties.values() if each.label != turn.speaker_label]

@@ -116,10 +116,12 @@ def _owners_references(
         if is_bare and not (is_related or is_second_speaker):
             slots.add(other.slot)
     given = {ids.normalise(kind, value, region) for kind, value in owner.given.items()}
+    # An owner who is known only by an email has no name, until the user gives one.
+    nameless = {m.slot for m in mentions if any(given) and m.name == references[m.slot].name}
     return {
         slot: Reference(
             "Person",
-            owner.name or references[slot].name,
+            owner.name or ("" if slot in nameless else references[slot].name),
             tuple(sorted(filter(None, given.union(references[slot].identifiers)))),
             references[slot].births,
             speaker=OWNER_SPEAKER,
