@@ -13,7 +13,7 @@ from epigraph.extraction.rules.participants import is_role
 from epigraph.extraction.rules.possessors import Possessors
 from epigraph.extraction.rules.ties import ties_of
 from epigraph.extraction.rules.votes import add_votes, user_vote
-from epigraph.facts.rules.statements import Statement, statement_of
+from epigraph.facts.rules.statements import Statement, attribute_statements, statement_of
 from epigraph.model.chunks import Chunk, Turn
 from epigraph.model.episode import Episode
 from epigraph.model.extraction import ExtractedFact, Extraction
@@ -89,20 +89,22 @@ class _Reader:
         episode = self._episode
         turn = Turn("", episode.stated_time or self._occurred_at)
         handles: dict[str, Mention] = {}
+        supplied = []
         # Owners go before what they own.
         for entity in sorted(episode.entities, key=lambda each: _is_unnamed(each.name, each.type)):
             mention = self._supplied(entity)
             mention.count += 1
+            supplied.append((entity, mention))
             handles.setdefault(fold(entity.name), mention)
             if entity.key:
                 handles[fold(entity.key)] = mention
         for mention in self.cast.mentions:
             handles.setdefault(fold(mention.name), mention)
-        for entity in episode.entities:
+        for entity, mention in supplied:
+            self.statements += attribute_statements(entity, mention, turn, self._vocabulary)
             described_as = (entity.model_extra or {}).get("described_as")
             phrase = parse_phrase(described_as) if isinstance(described_as, str) else None
             if phrase and (owner := self._supplied_owner(phrase.possessor)):
-                mention = handles[fold(entity.key or entity.name)]
                 self.descriptions.describe(mention, owner, phrase.noun, is_over=False)
         for fact in episode.facts:
             if fold(fact.source) not in handles:
