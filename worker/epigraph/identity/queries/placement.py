@@ -81,9 +81,11 @@ def touched_references(
                 WHERE sought_keys IS NOT NULL AND sought_keys @> ARRAY[offered.key]))
             FROM (
                 SELECT key FROM epigraph.reference_keys WHERE reference_id = ANY(ARRAY(
-                    SELECT id FROM epigraph.entity_references WHERE sought_keys IS NULL
-                    AND entity_id = ANY(
-                        ARRAY(SELECT entity_id FROM present) || %(entities)s::bigint[])))
+                    SELECT min(id) FROM epigraph.entity_references
+                    WHERE sought_keys IS NULL AND unnamed IS NULL AND entity_id = ANY(
+                        ARRAY(SELECT entity_id FROM present) || %(entities)s::bigint[])
+                    -- References that differ only in their channel have the same keys.
+                    GROUP BY type, name, identifiers))
                 UNION SELECT unnest(%(keys)s::bigint[])
             ) offered
         )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from epigraph.identity.promotion import promote_staged
-from epigraph.pipeline.batches import drain, in_one_transaction
+from epigraph.pipeline.batches import drain_locked
 from epigraph.pipeline.runtime import Runtime
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
@@ -12,7 +12,7 @@ from epigraph.storage.ledger import Job
 
 def run(runtime: Runtime) -> None:
     # The lock keeps an erasure from deleting a reference between its lookup and its use.
-    drain(runtime, "promote", in_one_transaction(runtime, promote, lock="shared"))
+    drain_locked(runtime, "promote", promote, "shared")
 
 
 def promote(tx: Transaction, domain: Domain, jobs: Sequence[Job]) -> None:
