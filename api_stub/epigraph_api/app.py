@@ -27,13 +27,14 @@ from epigraph_api.routes import (
     links,
     maintenance,
     merges,
+    profile,
     queue,
     search,
 )
 from epigraph_api.turns import Turns
 
 _TOPICS = (
-    *(episodes, search, graph, changes, merges, links, queue),
+    *(episodes, search, profile, graph, changes, merges, links, queue),
     *(domains, maintenance, admin, health),
 )
 _CONSOLE = Path(__file__).with_name("console")

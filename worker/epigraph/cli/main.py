@@ -24,6 +24,7 @@ from epigraph.cli import (
     interchange,
     links,
     mcp,
+    profile,
     reprocess,
     review,
     servers,
@@ -35,16 +36,16 @@ from epigraph.errors import EpigraphError
 
 _TOPICS = (
     *(api, capacity, domains, evaluate, facts, find, fleet, forget, imports, ingest, interchange),
-    *(changes, links, mcp, reprocess, review, servers, status, update),
+    *(changes, links, mcp, profile, reprocess, review, servers, status, update),
 )
 
 
 # The help's sections, with the everyday ones first.
 SECTIONS = {
-    "Add and ask": "ingest search context facts summarize status",
+    "Add and ask": "ingest search context profile facts summarize status",
     "Browse": "list show thread entity traverse changes",
     "Correct and forget": "update forget restore merges explain",
-    "Organise": "domains configure record link unlink retention capacity audit export",
+    "Organise": "domains configure record pin unpin link unlink retention capacity audit export",
     "Serve": "api keys mcp",
     "Imports and models": "imports retry reextract reembed eval",
     "Check the graph": "sweep verify rebuild",

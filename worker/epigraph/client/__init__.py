@@ -8,6 +8,7 @@ from epigraph.client.admin import AdminMethods
 from epigraph.client.curation import CurationMethods
 from epigraph.client.feed import FeedMethods
 from epigraph.client.intake import IntakeMethods
+from epigraph.client.profile import ProfileMethods
 from epigraph.client.review import ReviewMethods
 from epigraph.client.routes import ROUTES
 from epigraph.client.search import SearchMethods
@@ -17,7 +18,13 @@ COMPOSITE = ("add", "add_many", "wait", "select_domain")
 
 
 class Client(
-    IntakeMethods, SearchMethods, FeedMethods, CurationMethods, ReviewMethods, AdminMethods
+    IntakeMethods,
+    SearchMethods,
+    ProfileMethods,
+    FeedMethods,
+    CurationMethods,
+    ReviewMethods,
+    AdminMethods,
 ):
     """Adds episodes and reads the graph. It connects on first use, and threads can share it."""
 

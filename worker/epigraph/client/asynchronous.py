@@ -122,6 +122,9 @@ class AsyncClient:
 
     search = _awaitable(Client.search)
     context = _awaitable(Client.context)
+    profile = _awaitable(Client.profile)
+    pin = _awaitable(Client.pin)
+    unpin = _awaitable(Client.unpin)
     summarize = _awaitable(Client.summarize)
     list_episodes = _awaitable(Client.list_episodes)
     show = _awaitable(Client.show)

@@ -16,6 +16,7 @@ from epigraph.intake.imports import ImportView
 from epigraph.intake.progress import Progress
 from epigraph.intake.records import RecordReceipt
 from epigraph.pipeline.status import Status
+from epigraph.profile.profile import UserProfile
 from epigraph.review.candidates import Candidates
 from epigraph.review.comparison import Comparison
 from epigraph.review.explain import Explanation
@@ -23,7 +24,7 @@ from epigraph.review.history import MergeEvent
 from epigraph.review.sweep import SweepReport
 from epigraph.search.browse import EpisodeDetail, EpisodeView, Page
 from epigraph.search.context import Context
-from epigraph.search.facts import EntityFacts
+from epigraph.search.facts import EntityFacts, FactView
 from epigraph.search.lists import EntityPage, FactPage
 from epigraph.search.profiles import Profile
 from epigraph.search.search import Results
@@ -47,6 +48,7 @@ __all__ = [
     "EpisodeView",
     "Explanation",
     "FactPage",
+    "FactView",
     "Forgotten",
     "ImportView",
     "Key",
@@ -69,4 +71,5 @@ __all__ = [
     "Template",
     "Traversal",
     "Updated",
+    "UserProfile",
 ]

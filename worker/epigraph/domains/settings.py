@@ -19,7 +19,7 @@ POLICY = ("curated", "soft_delete", "retention_days", "retention_episodes", "ret
 # A file that leaves these out leaves them alone: they have flags, or only change when asked to.
 _KEPT = (*POLICY, "token_budget", "owner", *FORMER_DEFAULTS)
 # Stored extractions are read by these.
-_VOCABULARY = {"types", "relations"}
+_VOCABULARY = {"types", "entity_types", "relations"}
 # Who is who depends on these.
 _IDENTITY = {"region", "owner", "matching", "expected_people", "merge_confidence"}
 # What an extractor is shown depends on these.

@@ -11,6 +11,7 @@ from epigraph.interchange import queries
 from epigraph.interchange.queries import Item
 from epigraph.model.dates import format_instant
 from epigraph.model.plain_data import as_data
+from epigraph.profile.queries import pins
 from epigraph.search.facts import fact_views_by_id
 from epigraph.storage import domains, ledger
 from epigraph.storage.database import Transaction
@@ -77,6 +78,7 @@ def _sections(tx: Transaction, domain: Domain) -> Iterator[tuple[str, object]]:
     yield "decisions", (as_data(d) for d in queries.decisions(tx, domain.id) if d.a and d.b)
     yield "links", map(as_data, links_in(tx, domain))
     yield "references", map(as_data, references_in(tx, domain))
+    yield "pins", map(as_data, pins(tx, domain.id))
     yield "defaults", DEFAULTS
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
+from uuid import UUID
 
 from pydantic import BaseModel
 
@@ -16,7 +17,9 @@ from epigraph.interchange.export import FORMAT
 from epigraph.interchange.loaded import Arrival, Loaded
 from epigraph.model.domain_settings import FORMER_DEFAULTS, DomainSettings
 from epigraph.model.links import NewLink, NewReference
+from epigraph.model.text import clean
 from epigraph.model.validation import Model, validate
+from epigraph.profile.queries import Pin, store_pins
 from epigraph.readers.archives import sections
 from epigraph.readers.json_values import Value
 from epigraph.readers.source import Source
@@ -29,6 +32,11 @@ class _Heading(BaseModel):
     description: str = ""
     extra: dict[str, Any] = {}
     settings: DomainSettings = DomainSettings()
+
+
+class _Pin(BaseModel):
+    episode: str
+    mark: UUID
 
 
 def load_export(store: Store, domain: str | None, source: Source, loaded: Loaded) -> None:
@@ -56,7 +64,9 @@ def load_export(store: Store, domain: str | None, source: Source, loaded: Loaded
     load_decisions(store, domain, decisions)
     loaded.accept(store, domain, _arrivals(source, loaded))
     with store.transaction() as tx:
-        versions.release_held(tx, domains.require(tx, domain).id)
+        domain_id = domains.require(tx, domain).id
+        versions.release_held(tx, domain_id)
+        store_pins(tx, domain_id, [Pin(clean(p.episode), str(p.mark)) for p in valid(_Pin, "pins")])
     store.broker.wake("extract", "resolve")
     forgotten = loaded.forgotten(domain)
     drop_erased(store, domain, decisions, forgotten)

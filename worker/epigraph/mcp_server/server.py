@@ -16,6 +16,7 @@ from epigraph.errors import EpigraphError, InvalidInput
 from epigraph.mcp_server.domains import DomainTools
 from epigraph.mcp_server.graph import Knowing
 from epigraph.mcp_server.memories import Writing
+from epigraph.mcp_server.profile import ProfileTools
 from epigraph.mcp_server.schemas import plain
 from epigraph.mcp_server.search import Recalling
 from epigraph.mcp_server.session import Session
@@ -30,6 +31,7 @@ ToolSet = Literal["all", "small"]
 # Enough for ordinary use, in a fraction of the prompt.
 _SMALL_SET = (
     "store_memory",
+    "get_profile",
     "get_context",
     "get_entity_facts",
     "search_memory_content",
@@ -69,8 +71,9 @@ def server_for(
 ) -> MCPServer:
     write, recall = Writing(session), Recalling(session)
     know, organise = Knowing(session), DomainTools(session)
+    profile = ProfileTools(session)
     reading: list[Callable[..., Any]] = [
-        *(know.get_context, know.get_entity_facts, know.summarize_memories),
+        *(profile.get_profile, know.get_context, know.get_entity_facts, know.summarize_memories),
         *(recall.search_memory_content, recall.recall_memories, recall.get_memory),
         *(recall.traverse_memories, recall.generate_mermaid_graph),
         *(write.get_episode_status, organise.list_domains, organise.get_capacity),
@@ -97,13 +100,15 @@ def server_for(
     for tool in tools:
         shown = tool.parameters["properties"].items()
         tool.parameters["properties"] = {name: each for name, each in shown if name not in hidden}
-    return _Server(
+    server = _Server(
         "epigraph",
         instructions=_INSTRUCTIONS,
         version=version("epigraph"),
         tools=tools,
         log_level="WARNING",
     )
+    server.resource("epigraph://profile", mime_type="text/plain")(profile.profile)
+    return server
 
 
 def _tool(method: Callable[..., Any], hints: ToolAnnotations, name: str | None = None) -> Tool:

@@ -64,14 +64,15 @@ class Transaction:
 
     def rows(self, kind: type[R], query: Query, /, **parameters: Any) -> list[R]:
         """The query's columns must have the names of `kind`'s fields, in their order."""
-        return list(_as_rows(kind, self._execute(query, parameters)))
+        result = self._execute(query, parameters)
+        return list(starmap(_fitting(kind, result), result.all()))
 
     def row(self, kind: type[R], query: Query, /, **parameters: Any) -> R | None:
         return next(iter(self.rows(kind, query, **parameters)), None)
 
     def stream_rows(self, kind: type[R], query: Query, /, **parameters: Any) -> Iterator[R]:
         with self._execute(query, parameters, stream_results=True, max_row_buffer=200) as result:
-            yield from _as_rows(kind, result)
+            yield from starmap(_fitting(kind, result), result)
 
     def value(self, query: Query, /, **parameters: Any) -> Any:
         return self._execute(query, parameters).scalar()
@@ -122,7 +123,8 @@ class Transaction:
         self, kind: type[R], table: str, rows: Sequence[Mapping[str, Any]], tail: str
     ) -> list[R]:
         """Like `insert`, with a `tail` that ends in RETURNING."""
-        return [row for page in self._insert(table, rows, tail) for row in _as_rows(kind, page)]
+        pages = self._insert(table, rows, tail)
+        return [row for page in pages for row in starmap(_fitting(kind, page), page.all())]
 
     def update(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
         """Sets the given columns of rows that have the same keys, by `id`."""
@@ -148,11 +150,11 @@ class Transaction:
         )
 
 
-def _as_rows(kind: type[R], result: CursorResult[*tuple[Any, ...]]) -> Iterator[R]:
+def _fitting(kind: type[R], result: CursorResult[*tuple[Any, ...]]) -> type[R]:
     columns = tuple(result.keys())
     if columns != getattr(kind, "__match_args__", None):
         raise TypeError(f"the columns {columns} are not the fields of {kind.__name__}")
-    return starmap(kind, result)
+    return kind
 
 
 def _as_parameter(value: object) -> object:

@@ -1,0 +1,1 @@
+"""What an assistant should always know of its user, or of anyone."""
