@@ -17,7 +17,9 @@ from hypothesis.stateful import (
 
 from epigraph.curation.forget import forget, restore
 from epigraph.curation.update import update
+from epigraph.storage import threads
 from tests.curation.stories import BIRCHGATE, TALLOW, script_homes, stored
+from tests.extraction.conversations import answering, background, turn
 
 # Few enough that they collide: nicknames, namesakes, lone names and shared identifiers.
 PEOPLE = st.fixed_dictionaries(
@@ -64,22 +66,35 @@ EPISODES = st.builds(
 )
 
 
+TURNS = st.sampled_from(
+    [
+        *(turn("Pell", f"Do you live in {town}?") for town in ("Tallow", "Birchgate", "Oxmere")),
+        *(turn("Ida Marsh", answer) for answer in ("Yes.", "Yes, I do.", "No, not any more.")),
+        {"messages": [{"role": "system", "content": "Do you live in Leeds?"}]},
+    ]
+)
+THREADS = st.sampled_from(["a", "a", "a", "b", None])
+
+
 class Curation(RuleBasedStateMachine):
+    episodes = EPISODES
+    changes = bodies() | st.fixed_dictionaries({"occurred_at": TIMES})
+
     def __init__(self, memory):
         super().__init__()
         self.memory = memory.another()
         self.place = (self.memory.store, self.memory.domain)
         self.first, self.kept, self.hidden = {}, {}, {}
 
-    @initialize(episodes=st.lists(EPISODES, min_size=5, max_size=8))
-    def begin(self, episodes):
-        for episode in episodes:
-            self.add(episode)
+    @initialize(data=st.data())
+    def begin(self, data):
+        for _ in range(data.draw(st.integers(5, 8))):
+            self.add(data)
         self.memory.settle()
 
-    @rule(episode=EPISODES)
-    def add(self, episode):
-        key = f"e{len(self.first)}"
+    @rule(data=st.data())
+    def add(self, data):
+        key, episode = f"e{len(self.first)}", data.draw(self.episodes)
         self.first[key] = self.kept[key] = episode | {"id": key}
         self.memory.enqueue(self.kept[key])
 
@@ -89,9 +104,9 @@ class Curation(RuleBasedStateMachine):
         assert {each.id for each in receipts if each.outcome != "forgotten"} == self.kept.keys()
 
     @precondition(lambda self: self.kept)
-    @rule(data=st.data(), changes=bodies() | st.fixed_dictionaries({"occurred_at": TIMES}))
-    def update(self, data, changes):
-        key = data.draw(st.sampled_from(sorted(self.kept)))
+    @rule(data=st.data())
+    def update(self, data):
+        key, changes = data.draw(st.sampled_from(sorted(self.kept))), data.draw(self.changes)
         update(*self.place, key, changes)
         self.kept[key] = self.kept[key] | changes
 
@@ -136,13 +151,33 @@ class Curation(RuleBasedStateMachine):
             assert self.memory.sql(query, name=self.memory.domain) == []
 
 
+class Conversations(Curation):
+    """Questions and answers in threads, where each answer's fact depends on the turn before."""
+
+    episodes = st.builds(
+        lambda said, at, thread: said | {"occurred_at": at, "thread": thread}, TURNS, TIMES, THREADS
+    )
+    changes = TURNS | st.fixed_dictionaries({"occurred_at": TIMES, "thread": THREADS})
+
+
 def test_the_graph_is_that_of_a_fresh_ingest_of_what_remains(memory, provider):
-    """For a longer run, set CURATION_EXAMPLES and CURATION_SEED."""
     script_homes(provider)
+    run(Curation, memory, examples=10)
+
+
+def test_and_so_it_is_with_thread_context(memory, provider, monkeypatch):
+    monkeypatch.setattr(threads, "_LIVE_WAIT_SECONDS", 0)
+    provider.intercept = answering
+    run(Conversations, memory, examples=3)
+    assert any("Do you live" in background(call) for call in provider.chat_calls)
+
+
+def run(machine, memory, examples):
+    """For a longer run, set CURATION_EXAMPLES and CURATION_SEED."""
     run_state_machine_as_test(
-        seed(int(os.environ.get("CURATION_SEED", 5)))(lambda: Curation(memory)),
+        seed(int(os.environ.get("CURATION_SEED", 5)))(lambda: machine(memory)),
         settings=settings(
-            max_examples=int(os.environ.get("CURATION_EXAMPLES", 10)),
+            max_examples=int(os.environ.get("CURATION_EXAMPLES", examples)),
             stateful_step_count=20,
             deadline=None,
             database=None,

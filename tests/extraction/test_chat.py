@@ -5,7 +5,10 @@ from dataclasses import replace
 import pytest
 
 from epigraph.extraction.chat import OpenAIExtractor
+from epigraph.extraction.rules import prompt
+from epigraph.extraction.rules.roles import for_extractor
 from epigraph.extraction.splits import extract_whole
+from epigraph.model.domain_settings import DomainSettings
 from epigraph.model.vocabulary import Vocabulary
 from epigraph.providers.base import ProviderError, Rejected, TooLong, Usage
 from tests.model.episodes import chat, chunk_of, fact
@@ -43,6 +46,22 @@ class TestRequest:
         assert "2021-03-09" in second[-1]["content"]
         assert first[-1]["content"].endswith("Dana Whitfield: I joined Norvale Labs last month.")
 
+    def test_a_domains_types_come_after_the_fixed_part(self):
+        ship = {"description": "A vessel.", "attributes": {"tonnage": "number"}}
+        own = DomainSettings.model_validate({"entity_types": {"Ship": ship}}).vocabulary
+        plain, custom = (prompt.messages(chunk_of(SHORT), each) for each in (Vocabulary(), own))
+        assert custom[0]["content"].startswith(plain[0]["content"].removesuffix("."))
+        assert "Ship: A vessel." in custom[0]["content"] and "HAS_TONNAGE" in custom[0]["content"]
+
+    def test_a_system_prompt_is_not_sent_and_lines_keep_their_numbers(self):
+        roles = [("system", None), ("user", "Gus"), ("tool", "lookup"), ("assistant", "Aria")]
+        talk = {"messages": [{"role": r, "name": n, "content": f"By {r}."} for r, n in roles]}
+        shown = for_extractor(chunk_of(talk), DomainSettings())
+        assert prompt.messages(shown, Vocabulary())[-1]["content"].splitlines()[1:] == [
+            "[2] Gus: By user.",
+            "[4] (assistant) Aria: By assistant.",
+        ]
+
     def test_odd_characters_go_out_and_come_back_storable(self, extract, provider):
         provider.script("<|endoftext|> �� {x} 茶", [("a\0\ud83d </think>", "Person")])
         reply = extract({"content": "<|endoftext|> \0\ud83d {x} 茶"})
@@ -68,6 +87,27 @@ class TestReply:
         reply = extract()
         assert [each.target for each in reply.extraction.facts] == ["tea"]
         assert reply.usage == Usage(1, 100, 20)
+
+    @pytest.mark.parametrize("field", ["reasoning_content", "reasoning"])
+    @pytest.mark.parametrize(
+        ("content", "reasoning", "targets"),
+        [
+            ("", FOUND, ["tea"]),
+            (None, f"First {FOUND.replace('tea', 'coffee')}, but no: {FOUND} Done.", ["tea"]),
+            (EMPTY, FOUND, []),
+            ("", f"The shape is {EMPTY}, so let me", None),
+            ("", FOUND[:-10], None),
+        ],
+        ids=["alone", "after a draft", "beside an answer", "only the shape", "cut off"],
+    )
+    def test_may_come_as_reasoning(self, extract, provider, field, content, reasoning, targets):
+        message = {"content": content, field: reasoning}
+        provider.intercept = lambda request: Response({"choices": [{"message": message}]})
+        if targets is None:
+            with pytest.raises(ProviderError, match="not an extraction"):
+                extract()
+        else:
+            assert [each.target for each in extract().extraction.facts] == targets
 
     def test_empty_lists_are_no_facts(self, extract, provider):
         provider.intercept = lambda request: said(EMPTY)

@@ -1,8 +1,12 @@
+from types import SimpleNamespace
+
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from epigraph.model.chunks import chunk_at, cut
 from epigraph.model.text import estimate_tokens
+from epigraph.storage.chunks import chunk_row, read_chunk
 from tests.model.episodes import chat, chunk_of
 
 
@@ -60,3 +64,50 @@ def test_chunks_and_their_halves_fit_and_join_to_the_whole_text(texts, max_token
         assert estimate_tokens(chunk.text) <= max_tokens
         halved = "".join(turn.text for half in chunk.halves() for turn in half.turns)
         assert halved.split() == "".join(turn.text for turn in chunk.turns).split()
+
+
+@pytest.mark.parametrize("preamble", ["", "Let me tell you about my day. " * 3])
+def test_a_question_is_never_cut_from_its_answer(preamble):
+    for filler in range(20):
+        lines = [("Ana", "so " * filler * 3), ("Pell", f"{preamble}Where do you work?")]
+        parts = chunk_of(chat(*lines, ("Ana", "At Kiln Row, as of late."))).turns
+        found = [chunk_at(parts, spans) for spans in cut(parts, 50)]
+        assert found[-1].text.endswith("Where do you work?\nAna: At Kiln Row, as of late.")
+        asked = "".join(t.text for chunk in found for t in chunk.turns if t.part == 1)
+        assert asked == lines[1][1]
+
+
+@pytest.mark.parametrize(
+    ("message", "turns"),
+    [
+        ({"role": "user", "name": "Gus", "content": "Hi."}, [("user", "Gus: Hi.")]),
+        ({"role": "developer", "name": "Gus", "content": "Hi."}, [("system", "Gus: Hi.")]),
+        ({"speaker": "Developer", "text": "Hi."}, [("user", "Developer: Hi.")]),
+        ({"speaker": "assistant", "text": "Hi."}, [("assistant", "assistant: Hi.")]),
+        ({"type": "ai", "content": "Hi."}, [("assistant", "Hi.")]),
+        ({"role": "notice", "text": "Unsubscribe."}, [("notice", "Unsubscribe.")]),
+        (
+            {"type": "function_call", "call_id": "c", "name": "weather", "arguments": "{}"},
+            [("tool", "tool: weather {}")],
+        ),
+        ({"type": "function_call_output", "output": "Rain."}, [("tool", "tool: Rain.")]),
+        ({"type": "reasoning", "summary": [{"text": "Hm."}]}, [("tool", "tool: Hm.")]),
+        ({"type": "web_search_call", "status": "completed"}, [("tool", "tool: ")]),
+        (
+            {"role": "user", "content": [{"type": "tool_result", "content": [{"text": "Rain."}]}]},
+            [("tool", "tool: Rain.")],
+        ),
+        (
+            {
+                "role": "user",
+                "content": [{"type": "tool_result", "content": "Rain."}, {"text": "So?"}],
+            },
+            [("user", "user: So?"), ("tool", "tool: Rain.")],
+        ),
+    ],
+)
+def test_each_chat_apis_messages_have_their_role(message, turns):
+    chunk = chunk_of({"messages": [message]})
+    assert [(turn.role, turn.line) for turn in chunk.turns] == turns
+    stored = read_chunk(SimpleNamespace(**chunk_row(0, chunk)))
+    assert [(turn.role, turn.line) for turn in stored.turns] == turns
