@@ -76,22 +76,31 @@ def discard_replies_that_saw(tx: Transaction, episode_ids: Collection[int], *, h
 def delete_borrowed(tx: Transaction, episode_ids: Collection[int]) -> list[int]:
     """Deletes what these withdrawn episodes may have taken from their context.
 
-    That is their assertions, and the mentions whose names are not in their own text. Their other
-    mentions stay, since reviewers' decisions rest on them. Returns the references of the deleted.
+    That is their assertions, their mentions' descriptions, and the mentions whose names are not
+    in their own text. The other mentions stay, since reviewers' decisions rest on them. Returns
+    the references of the deleted mentions.
     """
-    return tx.column(
-        """WITH assertions AS (
-            DELETE FROM epigraph.episode_relationship_mentions
-            WHERE episode_id = ANY(%(ids)s::bigint[])
-        ), mentions AS (
-            DELETE FROM epigraph.episode_entity_mentions m
-            WHERE episode_id = ANY(%(ids)s::bigint[]) AND origin = 'extracted' AND NOT EXISTS (
-                SELECT FROM epigraph.chunks
-                WHERE version_id = m.version_id AND strpos(lower(text), lower(m.name)) > 0)
-            RETURNING reference_id)
-        SELECT reference_id FROM mentions WHERE reference_id IS NOT NULL""",
+    theirs = "episode_id = ANY(%(ids)s::bigint[])"
+    tx.run(
+        f"""WITH described AS (
+            UPDATE epigraph.episode_entity_mentions SET descriptions = NULL
+            WHERE {theirs} AND descriptions IS NOT NULL RETURNING id
+        ), keys AS (
+            DELETE FROM epigraph.descriptions
+            WHERE mention_id = ANY(ARRAY(SELECT id FROM described)))
+        DELETE FROM epigraph.episode_relationship_mentions WHERE {theirs}""",
         ids=set(episode_ids),
     )
+    lacks = """NOT EXISTS (SELECT FROM epigraph.chunks
+        WHERE version_id = m.version_id AND strpos(lower(text), lower({})) > 0)"""
+    deleted = tx.column(
+        f"""DELETE FROM epigraph.episode_entity_mentions m WHERE {theirs} AND (
+            (origin = 'extracted' AND {lacks.format("m.name")})
+            OR (vote <> '' AND vote_key LIKE '%%:user:%%' AND {lacks.format("m.vote")}))
+        RETURNING reference_id""",
+        ids=set(episode_ids),
+    )
+    return [reference_id for reference_id in deleted if reference_id is not None]
 
 
 def erase(tx: Transaction, domain: Domain, episode_ids: Collection[int]) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from epigraph.extraction.rules import language
 from epigraph.extraction.rules.attribution import Claim, Conversation, Line, Unsupported
 from epigraph.extraction.rules.entities import PRONOUNS, Entities
-from epigraph.extraction.rules.words import Words as Words
+from epigraph.extraction.rules.words import Words
 from epigraph.identity.rules.given_names import is_given_name
 from epigraph.model.chunks import Chunk
 from epigraph.model.dates import as_period, date_literal
