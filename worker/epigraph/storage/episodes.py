@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from epigraph.errors import NotFound, Unavailable
 from epigraph.model.payload import CheckedEpisode
+from epigraph.model.supplied import check_attributes
 from epigraph.model.text import clean
 from epigraph.storage import curated, drafts, ledger, threads
 from epigraph.storage.chunks import read_chunk as read_chunk
@@ -86,12 +87,14 @@ def append(
 ) -> list[Receipt]:
     """Stores and queues what is new. An earlier version's payload is new only if `may_revert`.
 
-    A curated domain may refuse one: then it raises InvalidInput, and has stored none.
+    The domain may refuse one: then it raises InvalidInput, and has stored none.
     """
     drafted = [each if isinstance(each, Draft) else drafts.draft(each) for each in given]
     episodes, marks = [each.checked for each in drafted], [each.tombstone for each in drafted]
     erased = _erased(tx, domain, marks)
     wanted = [index for index in range(len(episodes)) if index not in erased]
+    for index in wanted:
+        check_attributes(episodes[index].episode.entities, domain.vocabulary)
     if domain.settings.curated:
         curated.check(tx, domain, [episodes[index] for index in wanted], may_revert)
     known = _create_or_lock(tx, domain, {episodes[index].id: marks[index] for index in wanted})

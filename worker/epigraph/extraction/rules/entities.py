@@ -1,7 +1,6 @@
 """Which of the entities in a reply the text bears out, named or unnamed."""
 
-import re
-
+from epigraph.extraction.rules import nouns
 from epigraph.extraction.rules.attribution import FIRST_PERSON, Conversation, Line, Unsupported
 from epigraph.extraction.rules.words import Words, sounds_alike
 from epigraph.identity.rules.names import words_of
@@ -12,22 +11,8 @@ from epigraph.model.vocabulary import UNKNOWN_TYPE, Vocabulary
 
 PRONOUNS = FIRST_PERSON | {"you", "he", "she", "we", "they", "him", "her", "them"}
 _USER = ("user", "the user")
-_DESCRIPTION = re.compile(
-    r"(?:(?P<owner>.+)['’]s?|(?i:my|our|your|his|her|their)) +(?P<noun>[^'’]+)"
-)
-# A reply may use any noun of a group for another.
-_SYNONYMS = [
-    group.split()
-    for group in (
-        *("mother mom mum mommy mummy mama ma", "father dad daddy papa pa", "husband hubby"),
-        *("daughter girl", "son boy", "sister sis", "brother bro", "boss manager"),
-        *("grandmother grandma granny gran nana nan", "grandfather grandpa granddad grandad"),
-        *("child children kid baby toddler eldest youngest", "friend buddy pal mate bestie"),
-        *("colleague coworker", "partner spouse", "doctor gp physician", "girlfriend gf"),
-        *("boyfriend bf", "dog puppy pup doggo", "cat kitten kitty", "bicycle bike"),
-        *("home house apartment flat place", "car vehicle"),
-    )
-]
+# Parents say these too, of a child.
+_CHILDREN = {"girl": "daughter", "boy": "son", "toddler": "child", "baby": "child"}
 
 
 class Entities:
@@ -83,12 +68,12 @@ class Entities:
             self._by_handle[handle] = self.speaker(speaker)
             return self._by_handle[handle]
         if not lines:
-            if name.islower() and kind != "Person" and not _DESCRIPTION.fullmatch(name):
+            if name.islower() and kind != "Person" and not _owned(name):
                 return None  # It may still be the literal of a fact.
             is_hidden = any(line.words.count(name) for line in self._talk.own if not line.is_spoken)
             cause = "no_evidence" if is_hidden else "not_in_text"
             self._refused |= {handle: cause, fold(name): cause}
-            if kind == "Person" and not is_hidden and not _DESCRIPTION.fullmatch(name):
+            if kind == "Person" and not is_hidden and not _owned(name):
                 self.invented_people += [name] if fold(name) not in PRONOUNS else []
             raise Unsupported(cause)
         kept = ExtractedEntity(name=name, type=kind, key=entity.key)
@@ -116,8 +101,8 @@ class Entities:
         """Small models forget to list entities. With a `kind`, any name in the text will do."""
         if fold(handle) in self._speakers:
             return self.speaker(handle)
-        described = _DESCRIPTION.fullmatch(handle)
-        if described and len(described["noun"].split()) <= 2 and described["noun"].islower():
+        described = _owned(handle)
+        if described and len(described.noun.split()) <= 2:
             kind = kind or UNKNOWN_TYPE
         elif kind is None or self.refusal(handle):
             return None
@@ -134,8 +119,8 @@ class Entities:
         return added
 
     def is_in(self, words: Words, name: str, kind: str) -> bool:
-        if (described := _DESCRIPTION.fullmatch(name)) and described["noun"].islower():
-            return bool(words.count(name)) or _has_noun(words, described["noun"])
+        if described := _owned(name):
+            return bool(words.count(name)) or _has_noun(words, described.noun)
         if name.islower() and name.isascii() and kind != "Person" and words.has_phrase(name):
             return True
         return words.has_name(name, kind, self._taken)
@@ -146,27 +131,27 @@ class Entities:
             return []
         if lines := [line for line in self._spoken if line.concerns(name)]:
             return lines
-        described = _DESCRIPTION.fullmatch(name)
-        if described and not self._is_owner(described["owner"]):
+        described = _owned(name)
+        if described and not self._is_owner(described.possessor):
             return []
-        if described and (
-            lines := [x for x in self._spoken if _has_noun(x.words, described["noun"])]
-        ):
+        if described and described.name:
+            return self._lines_with(described.name, kind)
+        if described and (lines := [x for x in self._spoken if _has_noun(x.words, described.noun)]):
             return lines
         if described:  # The noun may be translated, and no dictionary here can tell.
             return [line for line in self._spoken if line.words.is_foreign]
         return [line for line in self._spoken if self.is_in(line.words, name, kind)]
 
-    def _is_owner(self, owner: str | None) -> bool:
-        if owner is None or self.means_speaker(owner):
+    def _is_owner(self, owner: str) -> bool:
+        if owner in nouns.PRONOUNS or self.means_speaker(owner):
             return True
         return bool(self.listed(owner) or self._lines_with(owner, "Person"))
 
     def _fits(self, description: str, kind: str) -> bool:
         """That a Subaru is a car needs no saying. That Mia is a daughter does."""
-        described = _DESCRIPTION.fullmatch(description)
+        described = _owned(description)
         if described and kind != "Person":
-            return len(description) <= MAX_NAME_LENGTH and self._is_owner(described["owner"])
+            return len(description) <= MAX_NAME_LENGTH and self._is_owner(described.possessor)
         return bool(self._lines_with(description, kind))
 
     def _transliterated_speaker(self, name: str, kind: str) -> str | None:
@@ -176,9 +161,15 @@ class Entities:
         return None
 
 
+def _owned(name: str) -> nouns.Phrase | None:
+    phrase = nouns.parse_phrase(name) if len(name) <= MAX_NAME_LENGTH else None
+    return phrase if phrase and phrase.possessor else None
+
+
 def _has_noun(words: Words, noun: str) -> bool:
-    """Its last word decides: "Ana's older sister" for "my big sister"."""
-    head = (words_of(noun) or [""])[-1]
-    singular = head.removesuffix("s")
-    group = next((each for each in _SYNONYMS if head in each or singular in each), [singular, head])
-    return any(words.count(each) or words.count(f"{each}s") for each in group if each)
+    """Its last word decides, or a synonym of it: "Ana's older sister" for "my big sis"."""
+    head = nouns.parse_noun(noun).head
+    written = {each.head for each, _ in nouns.nouns_in(words.text)}
+    written |= {_CHILDREN[word] for word in words.words if word in _CHILDREN}
+    written |= {broader for each in written for broader in nouns.BROADER.get(each, ())}
+    return head in written or bool(words.count(head) or words.count(f"{head}s"))
