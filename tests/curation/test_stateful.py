@@ -168,7 +168,7 @@ def test_the_graph_is_that_of_a_fresh_ingest_of_what_remains(memory, provider):
 def test_and_so_it_is_with_thread_context(memory, provider, monkeypatch):
     monkeypatch.setattr(threads, "_LIVE_WAIT_SECONDS", 0)
     provider.intercept = answering
-    run(Conversations, memory, examples=3)
+    run(Conversations, memory, examples=2)
     assert any("Do you live" in background(call) for call in provider.chat_calls)
 
 

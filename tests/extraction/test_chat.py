@@ -32,7 +32,7 @@ class TestRequest:
         extract()
         (call,) = provider.chat_calls
         assert call.body["response_format"]["json_schema"]["name"] == "Extraction"
-        assert set(call.body) == {"model", "messages", "response_format"}
+        assert set(call.body) == {"model", "messages", "response_format", "store"}
         assert len(json.dumps(call.body)) <= 6000
 
     def test_all_that_changes_comes_last(self, extract, provider):

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from epigraph.curation import retention
-from epigraph.domains.reprocess import configure
+from epigraph.domains.settings import configure
 from epigraph.interchange import loaded
 from epigraph.storage import domains, dropped, threads
 from tests.curation.stories import tables_holding
@@ -113,6 +113,7 @@ def test_an_export_needs_no_call_though_an_answer_comes_before_its_question(
     copy.json("ingest", tmp_path / "export.json", "--domain", copy.domain)
     assert (homes(copy), copy.graph(), provider.chat_calls) == (["Tallow"], memory.graph(), [])
     assert copy.client.forget("episode:m1").read_again == ["m2"]
+    assert homes(copy) == []
 
 
 def test_the_raw_reply_is_kept_and_what_is_dropped_is_listed(memory, provider):

@@ -41,6 +41,12 @@ class Context(NamedTuple):
 NO_CONTEXT = Context()
 
 
+class Requeued(NamedTuple):
+    successors: set[int]
+    # These must look again, as another transaction holds a successor that is out of step.
+    blocked: set[int]
+
+
 def contexts(tx: Transaction, settings_of: Mapping[int, DomainSettings]) -> dict[int, Context]:
     """Takes the settings for each version, and returns its context."""
     counts = {v: s.context_episodes for v, s in settings_of.items() if s.context_episodes}
@@ -81,11 +87,10 @@ def _ending(turns: Sequence[Turn]) -> list[Turn]:
 
 def requeue_successors(
     tx: Transaction, domains: Mapping[int, Domain], jobs: Sequence[Job]
-) -> set[int]:
+) -> Requeued:
     """Queues again the successors that were extracted with another context than they have now.
 
-    The caller holds rows of the ledger, so waiting for more could deadlock. It returns the
-    episodes that must look again, because another transaction holds such a successor.
+    The caller holds rows of the ledger, so waiting for more could deadlock.
     """
     counts = {job.episode_id: domains[job.domain_id].settings.context_episodes for job in jobs}
     found = threads.extracted_successors(tx, {key: n for key, n in counts.items() if n})
@@ -98,8 +103,8 @@ def requeue_successors(
     extractions.note_seen(
         tx, {s.episode_id: current[s.version_id].saw for s in stale if s.episode_id in states}
     )
-    requeue(tx, states, is_bulk=all(job.is_bulk for job in jobs))
-    return {each.of_episode for each in stale if each.episode_id not in states}
+    queued = requeue(tx, states, is_bulk=all(job.is_bulk for job in jobs))
+    return Requeued(queued, {each.of_episode for each in stale if each.episode_id not in states})
 
 
 def requeue(tx: Transaction, states: Mapping[int, str], *, is_bulk: bool) -> set[int]:

@@ -10,7 +10,6 @@ from epigraph.model.payload import CheckedEpisode
 from epigraph.model.supplied import check_attributes
 from epigraph.model.text import clean
 from epigraph.storage import curated, drafts, ledger, threads
-from epigraph.storage.chunks import read_chunk as read_chunk
 from epigraph.storage.database import Transaction, as_json
 from epigraph.storage.domains import Domain
 from epigraph.storage.drafts import Draft, Numbered, Rows

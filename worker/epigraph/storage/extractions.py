@@ -127,14 +127,3 @@ def note_seen(tx: Transaction, saw: Mapping[int, Collection[int]]) -> None:
             rows=as_json([{"episode_id": key, "saw": sorted(each)} for key, each in saw.items()]),
             ids=list(saw),
         )
-
-
-def record_extractor(tx: Transaction, domain_id: int, extractor: str) -> bool:
-    """The first to succeed becomes the domain's. False if the domain has another."""
-    recorded = tx.value(
-        "UPDATE epigraph.domains SET extractor = coalesce(extractor, %(name)s) "
-        "WHERE id = %(id)s RETURNING extractor",
-        name=extractor,
-        id=domain_id,
-    )
-    return bool(recorded == extractor)

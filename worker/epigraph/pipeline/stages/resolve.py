@@ -6,6 +6,7 @@ Who they are across episodes is settled when `contradict` publishes them.
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from epigraph.extraction import threads
@@ -18,7 +19,7 @@ from epigraph.model.chunks import Chunk, parts_of
 from epigraph.model.episode import Episode
 from epigraph.model.extraction import Extraction
 from epigraph.model.mention import mention_row
-from epigraph.pipeline.batches import drain, in_one_transaction
+from epigraph.pipeline.batches import across_domains, drain
 from epigraph.pipeline.runtime import Runtime
 from epigraph.storage import dropped, extractions, ledger, staging
 from epigraph.storage.chunks import read_chunk
@@ -33,29 +34,35 @@ _BLOCKED_SECONDS = 0.2
 
 
 def run(runtime: Runtime) -> None:
-    work = in_one_transaction(runtime, resolve, lock="none")
+    def work(jobs: Sequence[Job]) -> None:
+        sent_back: set[int] = set()
+        across_domains(runtime, partial(_resolve, sent_back=sent_back), "none")(jobs)
+        if sent_back:
+            runtime.store.broker.wake("extract")
 
-    def work_and_wake(jobs: Sequence[Job]) -> None:
-        work(jobs)
-        runtime.store.broker.wake("extract")  # Some may have been sent back there.
-
-    drain(runtime, "resolve", work_and_wake)
+    drain(runtime, "resolve", work)
 
 
 def resolve(tx: Transaction, domain: Domain, jobs: Sequence[Job]) -> set[Job]:
-    return resolve_all(tx, {domain.id: domain}, jobs)
+    """Resolves jobs of one domain, in the caller's transaction."""
+    return _resolve(tx, {domain.id: domain}, jobs, set())
 
 
-def resolve_all(tx: Transaction, domains: Mapping[int, Domain], jobs: Sequence[Job]) -> set[Job]:
-    """Returns the jobs that must not advance."""
+def _resolve(
+    tx: Transaction, domains: Mapping[int, Domain], jobs: Sequence[Job], sent_back: set[int]
+) -> set[Job]:
+    """Returns the jobs that must not advance. Adds what it queues at `extract` to `sent_back`."""
     contexts = threads.contexts(tx, {j.version_id: domains[j.domain_id].settings for j in jobs})
     hashes = {version_id: context.hash for version_id, context in contexts.items()}
     stale = {row.episode_id for row in extractions.unread_chunks(tx, hashes, NO_CONTEXT.hash, 1)}
-    blocked = threads.requeue_successors(tx, domains, jobs) - stale
+    successors, blocked = threads.requeue_successors(tx, domains, jobs)
+    sent_back |= stale | successors
+    blocked -= stale
     if stale:
         ledger.rewind(tx, stale, "extract", is_bulk=all(job.is_bulk for job in jobs))
     ledger.release(tx, [job for job in jobs if job.episode_id in blocked], _BLOCKED_SECONDS)
-    ready = [job for job in jobs if job.episode_id not in stale | blocked]
+    staying = stale | blocked
+    ready = [job for job in jobs if job.episode_id not in staying]
     if ready:
         _read_all(tx, domains, ready, contexts)
     return set(jobs) - set(ready)
