@@ -12,9 +12,9 @@ from epigraph import interchange
 from epigraph.cli.common import counted, domain_name, emit, say, warn
 from epigraph.cli.progress import Bar, describe, trouble_in, watch
 from epigraph.cli.status import usage_line
-from epigraph.extraction.choice import model_names
 from epigraph.intake.estimate import estimate
 from epigraph.intake.ingest import Ingestion, admitted_batches, checked_batches
+from epigraph.intake.models import describe_models
 from epigraph.intake.progress import EpisodeSet, Progress, progress
 from epigraph.pipeline.fleet.embedded import working
 from epigraph.readers import Omission, Problem, ReadOptions, Record, read
@@ -105,8 +105,10 @@ class Run:
             if stack and not is_working and (ingestion.import_id is not None or self._archived):
                 is_working = True
                 if self._store.settings.is_embedded:
-                    extractor, embedder = model_names(self._store.settings)
-                    warn(f"Extractor: {extractor}. Embedder: {embedder or 'none'}.")
+                    written = [self._domain] * (ingestion.import_id is not None)
+                    lines = (describe_models(self._store, d) for d in (*written, *self._archived))
+                    for line in dict.fromkeys(lines):
+                        warn(line)
                 stack.enter_context(working(self._store, is_busy=True))
 
         def on_batch() -> None:

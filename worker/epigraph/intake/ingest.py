@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from epigraph.errors import Conflict, InvalidInput
 from epigraph.intake.accept import wake_for
+from epigraph.intake.models import open_domain
 from epigraph.intake.queries import imports
 from epigraph.intake.removed_messages import Entry, admit
 from epigraph.model.payload import check_episode
@@ -90,7 +91,7 @@ class Ingestion:
     def _write(self, batch: list[Entry], drafted: list[Draft]) -> None:
         try:
             with self._store.transaction() as tx:
-                domain = domains.ensure(tx, self._domain)
+                domain = open_domain(self._store, tx, self._domain)
                 self._chunk_tokens = domain.settings.chunk_tokens
                 import_id, state = self._open(tx, domain)
                 admitted = admit(tx, domain.id, batch)
