@@ -7,8 +7,10 @@ from typing import Any
 from fastapi import APIRouter, Response
 from pydantic import ConfigDict
 
-from epigraph.domains import catalog
+from epigraph.domains import catalog, settings
 from epigraph.model.domain_settings import DomainSettings
+from epigraph.pipeline.status import retry_everywhere
+from epigraph.review.preview import Preview
 from epigraph_api.access import Caller, Domain, TheCaller, TheStore, permitted
 from epigraph_api.answers import answer, documented
 from epigraph_api.parameters import WRITING, Text
@@ -32,6 +34,11 @@ class Domains:
     domains: list[DomainInfo]
 
 
+@dataclass(frozen=True, slots=True)
+class RetriedEverywhere:
+    ids: dict[str, list[str]]
+
+
 class DomainChanges(DomainSettings):
     """Any of a domain's settings, and its description."""
 
@@ -53,6 +60,12 @@ def _info(view: catalog.DomainView) -> DomainInfo:
 async def get_caller(caller: TheCaller) -> Response:
     """What this key may do. `domains` is null if it reaches all."""
     return answer(caller)
+
+
+@router.post("/retry", status_code=202, response_model=RetriedEverywhere, responses=WRITING)
+def retry_all(store: TheStore, caller: TheCaller) -> Response:
+    """Queues the failed episodes of every domain that the key reaches again."""
+    return answer(RetriedEverywhere(retry_everywhere(store, caller.domains)), 202)
 
 
 @router.get("/domains", response_model=Domains)
@@ -84,6 +97,14 @@ def change_domain(store: TheStore, domain: Domain, body: DomainChanges) -> Respo
     """Changes only what is given. A setting that bears on the graph rebuilds it."""
     changed = catalog.change_domain(store, domain, **body.model_dump(exclude_unset=True))
     return answer(_info(changed))
+
+
+@router.post(
+    "/domains/{domain}/preview", response_model=Preview, responses=WRITING, dependencies=IN_TURN
+)
+def preview_settings(store: TheStore, domain: Domain, body: DomainSettings) -> Response:
+    """What would merge and split under these settings. Nothing changes."""
+    return answer(settings.try_out(store, domain, body.model_dump(exclude_unset=True), whole=False))
 
 
 @router.delete(

@@ -36,9 +36,9 @@ def check_ready(store: TheStore) -> Response:
 @router.get(
     "/metrics",
     response_class=Response,
-    responses={200: {"content": {"text/plain": {}}}, **documented(401, 403, 503)},
+    responses={200: {"content": {"text/plain": {}}}, **documented(401, 403, 422, 503)},
 )
-def get_metrics(store: TheStore, caller: TheCaller) -> Response:
-    """For Prometheus. A key that is limited to some domains gets only theirs."""
-    text = metrics.render(store, caller.domains)
+def get_metrics(store: TheStore, caller: TheCaller, scope: metrics.Scope = "domain") -> Response:
+    """For Prometheus, by domain or as totals. A key for some domains gets only theirs."""
+    text = metrics.render(store, caller.domains, scope)
     return PlainTextResponse(text, media_type="text/plain; version=0.0.4")

@@ -18,6 +18,7 @@ from epigraph.cli.common import (
     warn,
 )
 from epigraph.cli.progress import Bar, WaitOption, follow, should_wait
+from epigraph.cli.review_output import print_preview
 from epigraph.cli.settings_file import read_settings
 from epigraph.errors import EpigraphError
 
@@ -96,6 +97,12 @@ def configure(
             metavar="NAME|none", help='Whom the role `user`, and "I" in a note, stand for.'
         ),
     ] = None,
+    matching: Annotated[
+        str | None, typer.Option(metavar="weights|rules", help="How people are told to be one.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only show what would merge and split.")
+    ] = False,
     wait: WaitOption = None,
     domain: DomainOption = None,
     as_json: JsonOption = False,
@@ -104,11 +111,16 @@ def configure(
     from epigraph.domains import settings
 
     given = read_settings(file) if file else {}
-    for setting, value in {"token_budget": token_budget, "owner": owner}.items():
+    flags = {"token_budget": token_budget, "owner": owner, "matching": matching}
+    for setting, value in flags.items():
         if value is not None:
             given[setting] = None if value.lower() == "none" else value
     with open_store() as store:
         name = domain_name(store, domain)
+        if dry_run:
+            tried = settings.try_out(store, name, given, whole=file is not None)
+            (emit if as_json else print_preview)(tried)
+            return
         if file or given:
             result = settings.configure(store, name, given, whole=file is not None)
         else:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
         DomainView,
         Key,
         NewKey,
+        Preview,
         Reembedding,
         Reextraction,
         Template,
@@ -37,6 +38,12 @@ class AdminMethods(ClientBase):
         from epigraph.domains.catalog import change_domain
 
         return change_domain(self._store, name, description, **policy)
+
+    def preview_settings(self, /, name: str, **policy: Any) -> Preview:
+        """What `change_domain` would merge and split. Nothing changes."""
+        from epigraph.domains.settings import try_out
+
+        return try_out(self._store, name, policy, whole=False)
 
     def list_domains(
         self, *, after: str | None = None, limit: int | None = None
@@ -78,6 +85,12 @@ class AdminMethods(ClientBase):
         from epigraph.domains.templates import set_template
 
         return set_template(self._store, settings, prefix)
+
+    def retry_all(self) -> dict[str, list[str]]:
+        """Queues the failed episodes of every domain again, and returns their ids by domain."""
+        from epigraph.pipeline.status import retry_everywhere
+
+        return retry_everywhere(self._store)
 
     def reextract(self, *, domain: str | None = None) -> Reextraction:
         """Has the extractor that is set now read every episode again. This calls the model."""

@@ -140,6 +140,8 @@ class AsyncClient:
     audit_log = _awaitable(Client.audit_log)
     create_domain = _awaitable(Client.create_domain)
     change_domain = _awaitable(Client.change_domain)
+    preview_settings = _awaitable(Client.preview_settings)
+    retry_all = _awaitable(Client.retry_all)
     list_domains = _awaitable(Client.list_domains)
     describe_domain = _awaitable(Client.describe_domain)
     select_domain = _awaitable(Client.select_domain)

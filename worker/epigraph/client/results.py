@@ -21,6 +21,7 @@ from epigraph.review.candidates import Candidates
 from epigraph.review.comparison import Comparison
 from epigraph.review.explain import Explanation
 from epigraph.review.history import MergeEvent
+from epigraph.review.preview import Preview
 from epigraph.review.sweep import SweepReport
 from epigraph.search.browse import EpisodeDetail, EpisodeView, Page
 from epigraph.search.context import Context
@@ -56,6 +57,7 @@ __all__ = [
     "MergeEvent",
     "NewKey",
     "Page",
+    "Preview",
     "Profile",
     "Progress",
     "Rebuilt",

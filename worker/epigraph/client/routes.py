@@ -77,6 +77,8 @@ ROUTES = {
     # Administration
     "create_domain": Route("POST", "/v1/domains"),
     "change_domain": Route("PATCH", _DOMAIN, {"name": "domain"}, is_idempotent=True),
+    "preview_settings": Route("POST", f"{_DOMAIN}/preview", {"name": "domain"}, is_idempotent=True),
+    "retry_all": Route("POST", "/v1/retry", within="ids"),
     "list_domains": Route("GET", "/v1/domains", within="domains"),
     "describe_domain": Route("GET", _DOMAIN, {"name": "domain"}),
     "delete_domain": Route("DELETE", _DOMAIN, {"name": "domain"}),

@@ -1,7 +1,7 @@
 """Changes a domain's settings, and brings its graph in line with them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from epigraph.domains import queries
@@ -9,6 +9,7 @@ from epigraph.errors import InvalidInput
 from epigraph.graph.verification import rebuild_in
 from epigraph.model.domain_settings import FORMER_DEFAULTS, DomainSettings
 from epigraph.model.validation import validate
+from epigraph.review.preview import Preview, preview
 from epigraph.storage import audit, domains, ledger
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
@@ -51,14 +52,24 @@ def configure(store: Store, domain: str, given: Mapping[str, Any], *, whole: boo
     return configured
 
 
+def try_out(store: Store, domain: str, given: Mapping[str, Any], *, whole: bool) -> Preview:
+    """What `configure` would merge and split. Nothing changes."""
+    with store.transaction() as tx:
+        found = domains.lock(tx, domains.require(tx, domain).id)
+        return preview(tx, replace(found, settings=_merged(found.settings, given, whole)))
+
+
+def _merged(old: DomainSettings, given: Mapping[str, Any], whole: bool) -> DomainSettings:
+    kept = old.model_dump(include=set(_KEPT) if whole else None)
+    return validate(DomainSettings, kept | dict(given))
+
+
 def apply(
     tx: Transaction, domain: Domain, given: Mapping[str, Any], *, whole: bool = False
 ) -> Configured:
     """Needs the domain's lock. Afterwards, wake `extract` and `resolve`."""
     old = domain.settings
-    new = validate(
-        DomainSettings, old.model_dump(include=set(_KEPT) if whole else None) | dict(given)
-    )
+    new = _merged(old, given, whole)
     changed = {name for name, value in new if value != getattr(old, name)}
     if not changed:
         return Configured(new)

@@ -7,6 +7,7 @@ from typing import Any
 
 from epigraph.curation.queries.links import links_in, references_in
 from epigraph.domains.queries import page_of_domains
+from epigraph.identity.lookup import entity_views
 from epigraph.interchange import queries
 from epigraph.interchange.queries import Item
 from epigraph.model.dates import format_instant
@@ -72,7 +73,7 @@ def _sections(tx: Transaction, domain: Domain) -> Iterator[tuple[str, object]]:
     yield "extra", row.extra if row else {}
     yield "settings", domain.settings.model_dump(mode="json", exclude_defaults=True)
     yield "episodes", map(_episode, queries.episodes(tx, domain.id))
-    yield "entities", map(_entity, queries.entities(tx, domain.id))
+    yield "entities", _entities(tx, domain)
     yield "facts", _facts(tx, domain)
     yield "merge_candidates", map(as_data, queries.candidates(tx, domain.id))
     yield "decisions", (as_data(d) for d in queries.decisions(tx, domain.id) if d.a and d.b)
@@ -104,8 +105,16 @@ def _episode(row: queries.EpisodeRow) -> Item:
     }
 
 
-def _entity(row: queries.EntityRow) -> Item:
-    return {**row._asdict(), "episodes": sorted(row.episodes)}
+def _entities(tx: Transaction, domain: Domain) -> Iterator[Item]:
+    after = 0
+    while rows := queries.entities(tx, domain.id, after):
+        views, after = entity_views(tx, [row.id for row in rows]), rows[-1].id
+        for row in rows:
+            item = as_data(views[row.id]) | {"episodes": sorted(row.episodes)}
+            for alias in item["aliases"]:
+                if not alias["former"]:
+                    del alias["former"]
+            yield item
 
 
 def _facts(tx: Transaction, domain: Domain) -> Iterator[Item]:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from epigraph.errors import InvalidInput
+from epigraph.intake.models import open_domain
 from epigraph.model.payload import CheckedEpisode
 from epigraph.readers import Problem
-from epigraph.storage import domains, episodes
+from epigraph.storage import episodes
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 from epigraph.storage.episodes import Receipt
@@ -72,7 +73,7 @@ def _batches(arrivals: Iterable[Arrival]) -> Iterator[list[Arrival]]:
 
 def _append(store: Store, domain: str, batch: list[Arrival]) -> list[Receipt]:
     with store.transaction() as tx:
-        found = domains.ensure(tx, domain)
+        found = open_domain(store, tx, domain)
         receipts = episodes.append(tx, found, [each.checked for each in batch], is_bulk=True)
         for each, receipt in zip(batch, receipts, strict=True):
             if each.finish and receipt.outcome in ("new", "updated"):

@@ -24,11 +24,8 @@ class EpisodeRow(NamedTuple):
 
 
 class EntityRow(NamedTuple):
-    id: str
-    name: str
-    type: str
+    id: int
     episodes: list[str]
-    aliases: list[Item]
 
 
 class CandidateRow(NamedTuple):
@@ -75,19 +72,13 @@ def episodes(tx: Transaction, domain_id: int) -> Iterator[EpisodeRow]:
     )
 
 
-def entities(tx: Transaction, domain_id: int) -> Iterator[EntityRow]:
-    return tx.stream_rows(
-        EntityRow,
-        f"""SELECT e.id::text, e.name, e.type,
-            ARRAY(SELECT DISTINCT {_KEY_OF} FROM epigraph.episode_entity_mentions m
-                  WHERE m.entity_id = e.id AND m.state = 'live') AS episodes,
-            ARRAY(SELECT json_build_object('type', type, 'value', value, 'shared', is_shared)
-                  FROM epigraph.entity_aliases WHERE entity_id = e.id
-                  ORDER BY type, value) AS aliases
-        FROM epigraph.entities e
-        WHERE e.domain_id = %(domain)s AND e.merged_into IS NULL ORDER BY e.id""",
-        domain=domain_id,
-    )
+def entities(tx: Transaction, domain_id: int, after: int) -> list[EntityRow]:
+    """The next page of them."""
+    query = f"""SELECT e.id, ARRAY(SELECT DISTINCT {_KEY_OF} FROM epigraph.episode_entity_mentions m
+            WHERE m.entity_id = e.id AND m.state = 'live') AS episodes
+        FROM epigraph.entities e WHERE domain_id = %(domain)s AND id > %(after)s
+            AND merged_into IS NULL ORDER BY id LIMIT 1000"""
+    return tx.rows(EntityRow, query, domain=domain_id, after=after)
 
 
 def fact_ids(tx: Transaction, domain_id: int, after: int) -> list[int]:

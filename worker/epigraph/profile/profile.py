@@ -50,7 +50,10 @@ def profile_of(
         subject = queries.Subject(number, view.name, number == owner)
         offered: dict[str, list[rules.Line]] = defaultdict(list)
         for row in queries.offered(tx, found.id, subject, now, max_tokens // _FEWEST_TOKENS_A_LINE):
-            text = " ".join(FactText(*row[2:]).dated(now).split())
+            said = FactText(*row[2:])
+            # The heading names the subject already, so no line need begin with that name.
+            said = said._replace(subject="") if row.subject.startswith(view.name) else said
+            text = " ".join(said.dated(now).split())
             offered[row.section].append(rules.Line(row.section, row.id, text))
         lines = rules.fit(view.name, offered, max_tokens)
         facts = fact_views_by_id(tx, [line.fact_id for line in lines], _MAX_SOURCES)

@@ -21,7 +21,7 @@ _PINNED = f"""SELECT (SELECT fact_id FROM epigraph.episode_relationship_mentions
 # `+ 0` keeps the planner off the indexes that list all of a busy entity's rows.
 _OFFERED = f"""
 WITH own AS MATERIALIZED (
-    SELECT id, holds_from, wording, valid_at, CASE
+    SELECT id, relation, holds_from, wording, valid_at, CASE
         WHEN kind = 'instruction' THEN 'instructions'
         WHEN kind = 'plan' THEN 'plans'
         WHEN relation = ANY(%(people)s) THEN NULL
@@ -54,10 +54,11 @@ WITH own AS MATERIALIZED (
     SELECT section, best.* FROM unnest(%(sections)s::text[]) wanted (section), LATERAL (
         SELECT id, row_number() OVER () AS place FROM (
             SELECT id FROM own WHERE own.section = wanted.section
-            ORDER BY CASE section WHEN 'plans' THEN valid_at END, holds_from DESC NULLS LAST,
+            ORDER BY array_position(%(first)s::text[], relation),
+                CASE section WHEN 'plans' THEN valid_at END, holds_from DESC NULLS LAST,
                 wording COLLATE "C" LIMIT %(limit)s) sorted) best
     UNION ALL SELECT 'people', id, distance FROM people
-    UNION ALL (SELECT 'constraints', id, %(limit)s + 1 FROM epigraph.relationships
+    UNION ALL (SELECT 'constraints', id, 2 FROM epigraph.relationships
         WHERE source_id = ANY(ARRAY(SELECT id FROM household)) AND kind = 'state' AND {_HOLDS}
             AND words @@ %(constraint_words)s::tsquery
         ORDER BY wording COLLATE "C" LIMIT %(limit)s)
@@ -115,6 +116,7 @@ def offered(
         now=now,
         limit=limit,
         sections=[each for each in rules.TITLES if each not in ("pinned", "people")],
+        first=[*rules.IDENTITY_RELATIONS, *rules.CONSTRAINT_RELATIONS],
         people=list(rules.PEOPLE_RELATIONS),
         household=list(rules.HOUSEHOLD_RELATIONS),
         identity=list(rules.IDENTITY_RELATIONS),

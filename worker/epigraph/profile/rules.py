@@ -17,6 +17,7 @@ TITLES = {
     "plans": "Upcoming plans",
     "other": "Also true",
 }
+# Within a section, facts of these relations come first, and in this order.
 IDENTITY_RELATIONS = (
     *("WORKS_AT", "HAS_ROLE", "LIVES_IN", "HAS_AGE", "BORN_ON", "BORN_IN", "STUDIED_AT"),
     *("SPEAKS", "LOCATED_IN"),
@@ -24,7 +25,7 @@ IDENTITY_RELATIONS = (
 # Closest first. The constraints of the household, such as a child's allergy, are shown too.
 HOUSEHOLD_RELATIONS = ("SPOUSE_OF", "DATING", "PARENT_OF", "HAS_PET")
 PEOPLE_RELATIONS = (*HOUSEHOLD_RELATIONS, "SIBLING_OF", "REPORTS_TO", "FRIEND_OF")
-CONSTRAINT_RELATIONS = ("ALLERGIC_TO", "HAS_BUDGET", "NOT_EATS", "NOT_DRINKS", "NOT_DRIVES")
+CONSTRAINT_RELATIONS = ("ALLERGIC_TO", "NOT_EATS", "NOT_DRINKS", "NOT_DRIVES")
 # How the words of a constraint begin, in a fact's wording or relation.
 CONSTRAINT_STEMS = (
     *("allerg", "intoler", "vegetarian", "vegan", "pescatarian", "kosher", "halal", "gluten"),
@@ -36,7 +37,7 @@ CONSTRAINT_STEMS = (
 # an instruction or a constraint does harm, so they go in before the rest.
 _ROUNDS = (
     (("pinned",), 1),
-    (("instructions", "constraints"), 0.7),
+    (("instructions", "constraints"), 0.85),
     (tuple(TITLES)[:-1], 1),
     (("other",), 1),
 )

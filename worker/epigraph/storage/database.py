@@ -8,14 +8,12 @@ from itertools import starmap
 from math import ceil
 from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import Connection, CursorResult, Executable, Row, create_engine
+from sqlalchemy import Connection, CursorResult, Executable, create_engine
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from epigraph.errors import Busy, Unavailable
 from epigraph.storage.urls import postgres_url
-
-AnyRow = Row[*tuple[Any, ...]]
 
 # Tables here grow faster than their statistics, and every query has an index that suits it.
 _PLANNING = "SET LOCAL enable_seqscan = off; SET LOCAL jit = off; SET LOCAL TimeZone = 'UTC'"
@@ -34,6 +32,7 @@ _ABOUT_SERVER = """SELECT extnamespace::regnamespace::text AS vector_schema,
         AS notices_lost_clients
     FROM pg_extension WHERE extname = 'vector'"""
 _ROWS_PER_STATEMENT = 5000
+AnyRow = Any
 
 
 R = TypeVar("R")
@@ -84,19 +83,6 @@ class Transaction:
         """The second of two columns, by the first."""
         return {row[0]: row[1] for row in self._execute(query, parameters)}
 
-    def all(self, sql: str, /, **parameters: Any) -> Sequence[AnyRow]:
-        return self._execute(sql, parameters).all()
-
-    def first(self, sql: str, /, **parameters: Any) -> AnyRow | None:
-        return self._execute(sql, parameters).first()
-
-    def one(self, sql: str, /, **parameters: Any) -> AnyRow:
-        return self._execute(sql, parameters).one()
-
-    def stream(self, sql: str, /, **parameters: Any) -> Iterator[AnyRow]:
-        with self._execute(sql, parameters, stream_results=True, max_row_buffer=200) as result:
-            yield from result
-
     def now(self) -> datetime:
         """When the transaction began, by Postgres's clock."""
         moment: datetime = self.value("SELECT now()")
@@ -104,20 +90,18 @@ class Transaction:
 
     def _insert(
         self, table: str, rows: Sequence[Mapping[str, Any]], tail: str
-    ) -> Iterator[CursorResult[*tuple[Any, ...]]]:
-        for start in range(0, len(rows), _ROWS_PER_STATEMENT):
-            columns = ", ".join(rows[0])
-            yield self._execute(
-                f"""INSERT INTO epigraph.{table} ({columns}) SELECT {columns}
-                FROM json_populate_recordset(NULL::epigraph.{table}, %(rows)s::json) {tail}""",
-                {"rows": as_json(rows[start : start + _ROWS_PER_STATEMENT])},
-            )
-
-    def insert(self, table: str, rows: Sequence[Mapping[str, Any]], tail: str = "") -> list[AnyRow]:
-        """Inserts rows that have the same keys, in order. `tail` is an ON CONFLICT clause."""
+    ) -> list[CursorResult[*tuple[Any, ...]]]:
+        columns = ", ".join(rows[0]) if rows else ""
+        query = f"""INSERT INTO epigraph.{table} ({columns}) SELECT {columns}
+            FROM json_populate_recordset(NULL::epigraph.{table}, %(rows)s::json) {tail}"""
         return [
-            row for page in self._insert(table, rows, tail) if page.returns_rows for row in page
+            self._execute(query, {"rows": as_json(rows[start : start + _ROWS_PER_STATEMENT])})
+            for start in range(0, len(rows), _ROWS_PER_STATEMENT)
         ]
+
+    def insert(self, table: str, rows: Sequence[Mapping[str, Any]], tail: str = "") -> None:
+        """Inserts rows that have the same keys, in order. `tail` is an ON CONFLICT clause."""
+        self._insert(table, rows, tail)
 
     def insert_rows(
         self, kind: type[R], table: str, rows: Sequence[Mapping[str, Any]], tail: str
