@@ -87,6 +87,8 @@ def test_a_speaker_in_one_more_channel_loads_few_references(stepped, speaker):
 
     stepped.add(*map(chat, range(60)))
     with mock.patch.object(references.Stored, "of", wraps=references.Stored.of) as loaded:
-        stepped.add(chat(60))
-    assert 0 < loaded.call_count < 30
+        for number in range(60, 66):
+            stepped.add(chat(number))
+    # Now and then a repeat loads its block all the same. Each doing so would make 360 and more.
+    assert 0 < loaded.call_count < 180
     assert stepped.json("verify")["ok"]
