@@ -10,7 +10,7 @@ from epigraph.identity.rules.weights import probability
 
 _RULES = {
     "reviewer": "a reviewer's decision",
-    "speaker": "the same speaker",
+    "speaker": "the same speaker, or the same name for one person's relative or pet",
     "identifiers": "two or more identifiers, with compatible names",
     "identifier": "the same identifier, with compatible names",
     "birth_date": "the same birth date, with compatible names",

@@ -1,6 +1,7 @@
 """Candidates between people, in a domain that weighs evidence."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from epigraph.identity.rules.addresses import parse_address
 from epigraph.identity.rules.clusters import Weight
@@ -44,12 +45,12 @@ def judge_weighed(
     a: Profile, b: Profile, leads: Leads, settings: DomainSettings
 ) -> Collision | None:
     """Adds pairs that only logins or weights bring together. The confidence is the weights'."""
-    collision = judge(a, b, leads)
-    if settings.matching != "weights" or not all(
-        any(map(is_weighed, x.references)) for x in (a, b)
-    ):
-        return collision
+    if settings.matching != "weights" or "Person" not in (a.type, b.type):
+        return judge(a, b, leads)
+    if not all(any(map(is_weighed, each.references)) for each in (a, b)):
+        return judge(a, b, leads)
     x, y = _record(a.references), _record(b.references)
+    collision = judge(_with_fullest_names(a, x), _with_fullest_names(b, y), leads)
     is_linked = not (x.logins.isdisjoint(y.logins) and keys_of(x).isdisjoint(keys_of(y)))
     if not (collision or is_linked) or not (weights := weigh_entities(a, b, settings)):
         return collision
@@ -60,6 +61,12 @@ def judge_weighed(
         collision = describe_pair(a, b, 0.0, reason)
     conflicts = ["name"] * has_clash + collision.conflicts
     return collision._replace(confidence=probability(weights), conflicts=conflicts)
+
+
+def _with_fullest_names(profile: Profile, record: Record) -> Profile:
+    """Two people are not alike for having both been called David once, or root."""
+    names = set(record.full_names) or (profile.names if record.single_names else set())
+    return replace(profile, names=names) if profile.type == "Person" else profile
 
 
 def _record(references: Iterable[Reference]) -> Record:
@@ -75,6 +82,8 @@ def _reason(a: Record, b: Record, weights: list[Weight], has_clash: bool) -> str
         return "same email, under another name"
     if any(each.evidence == SAME_LOGIN and each.bits >= RARE_LOGIN for each in weights):
         return SAME_LOGIN
-    if a.logins & b.logins and not has_clash and a.accounts.isdisjoint(b.accounts):
+    # A common login, where it is all the name that one of them has.
+    is_only_name = any(x.single_names & y.logins for x, y in ((a, b), (b, a)) if not x.full_names)
+    if is_only_name and not has_clash:
         return SAME_LOGIN
     return max(weights).evidence if probability(weights) >= _WORTH_A_LOOK else None
