@@ -65,6 +65,12 @@ class TestUnnamed:
         drop(stepped, "d")
         assert subjects(stepped, "ALLERGIC_TO") == unnamed
 
+    def test_a_named_daughter_is_one_person_in_every_channel(self, stepped):
+        ivo = {"name": "Ivo Tarn", "email": "ivo@kiln.example"}
+        tell(stepped, daughter("a", "Mia", channel="chat"), daughter("b", "Mia", channel="sms"))
+        tell(stepped, daughter("d", "Mia", ivo, channel="email"))
+        assert [each[2] for each in entities(stepped) if each[0] == "Mia"] == ["ab", "d"]
+
     def test_namesakes_have_their_own_until_they_are_merged(self, stepped):
         both = [{"name": "Ana Holt", "email": f"ana@{each}.example"} for each in ("kiln", "looms")]
         meeting = {"id": "z", "messages": [{"speaker": each, "text": "Hi."} for each in both]}

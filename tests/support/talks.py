@@ -44,12 +44,12 @@ def publish(memory, *episodes):
             "SELECT id, key FROM epigraph.episodes WHERE domain_id = %(id)s", id=domain.id
         )
         replies = []
-        for episode_id, chunks in reading.unread_chunks(tx, domain, jobs, 10).items():
+        for episode_id, chunks in reading.unread(tx, {domain.id: domain}, jobs, 10).items():
             found = Extraction.model_validate(
                 known[keys[episode_id]] or {"entities": [], "facts": []}
             )
             replies += [(chunk, Reply(found, Usage())) for chunk in chunks]
-        reading.store(tx, domain, _EXTRACTOR, replies)
+        reading.store_replies(tx, _EXTRACTOR, replies)
 
     memory.enqueue(*episodes)
     memory.run(extract)

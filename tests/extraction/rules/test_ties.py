@@ -36,6 +36,7 @@ def test_an_announcement_ties_no_one(recipients, expected):
     [
         ({"name": "Kiln Shop", "email": "no-reply@kiln.example"}, "Bot"),
         ({"name": "Ivo Tarn", "email": "notifications@github.com"}, "Bot"),
+        ({"name": "kiln/site", "email": "site@noreply.github.com"}, "Bot"),
         ({"name": "Deploys", "kind": "bot"}, "Bot"),
         ({"name": "dependabot[bot]"}, "Bot"),
         ({"email": "potters@googlegroups.com"}, "Channel"),

@@ -13,10 +13,11 @@ _LIST_ADDRESS = re.compile(
     r"[^@]+@(?:(?:lists?|listserv|mailman)\.[^.]+\..+|googlegroups\.com|(?:.+\.)?groups\.io)"
     r"|[^@]+-(?:list|discuss|announce|users|devel)@.+"
 )
-# Only the part before the @ counts: 1234+login@users.noreply.github.com is a person's.
+# An address such as 1234+login@users.noreply.github.com is a person's, and must not match.
 _BOT_ADDRESS = re.compile(
     r"(?:[^@]*(?:no[-_.]?reply|do[-_.]?not[-_.]?reply|\[bot\])[^@]*|(?:[^@]+[-_.])?(?:mailer-daemon"
     r"|postmaster|notifications?|notify|alerts?|newsletters?|bounces?)(?:\+[^@]*)?)@.+"
+    r"|[^@]+@(?:no-?)?reply\..+"
 )
 # These send in the name of whoever caused the notice.
 _RELAY_ADDRESS = re.compile(r"notifications?@.+|comments-noreply@.+")

@@ -18,6 +18,8 @@ from epigraph.model.vocabulary import IDENTITY_RELATIONS, UNKNOWN_TYPE
 
 # In a larger episode, only mentions with a name or an identifier in common are compared.
 _MAX_COMPARED = 60
+# No one has two of these with the same name.
+_CLOSE_NOUNS = {"child", "sibling", "partner", "pet"}
 
 
 class Claim(NamedTuple):
@@ -69,6 +71,7 @@ def promote(
     if owner:
         references |= _owners_references(parse_owner(owner), mentions, references, claims, region)
     named = [mention for mention in mentions if not mention.unnamed]
+    references |= {m.slot: _with_owner(m, references) for m in named if m.descriptions}
     # The role `user` and a mention of the user by name are one person, and no namesakes.
     alike = Counter(_identity(references[m.slot]) for m in named if not m.is_user)
     by_slot = {mention.slot: mention for mention in mentions}
@@ -128,6 +131,23 @@ def _owners_references(
         )
         for slot in slots
     }
+
+
+def _with_owner(mention: Mention, references: Mapping[int, Reference]) -> Reference:
+    """A given name is one person in a channel, but Ana's child Mia is one in all channels."""
+    own = references[mention.slot]
+    if own.speaker or not own.parsed.is_lone:
+        return own
+    marks = []
+    for slot, noun, role, _ in mention.descriptions:
+        if slot is not None and role == "named" and noun in _CLOSE_NOUNS:
+            owner = references[slot]
+            known_by = sorted(ids.hard(owner.identifiers))
+            if owner.speaker == OWNER_SPEAKER:
+                marks.append([[OWNER_SPEAKER], noun, own.parsed.key, own.type])
+            elif known_by:
+                marks.append([[owner.parsed.key, *known_by], noun, own.parsed.key, own.type])
+    return replace(own, speaker=min(map(digest, marks))) if marks else own
 
 
 def _unnamed(
