@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 import { hasEnded, period } from "./format.js";
 import { drawNeighbours } from "./neighbours.js";
-import { alert, badge, card, empty, rows, sources, statement, tonedBadge } from "./parts.js";
+import { alert, badge, card, empty, provenance, rows, sources, statement, tonedBadge } from "./parts.js";
 import { drawTimeline } from "./timeline.js";
 
 export async function entityPage(page) {
@@ -13,7 +13,8 @@ export async function entityPage(page) {
     h("div.row", {},
       h("h1", { dir: "auto" }, entity.name),
       tonedBadge(entity.type),
-      aliases.map(({ value, shared }) => badge(shared ? `${value} (shared)` : value))),
+      aliases.map(({ value, shared, former }) =>
+        badge([value, shared && "(shared)", former && "(former)"].filter(Boolean).join(" ")))),
     entity.truncated && alert("Only the latest facts are shown.", "warn"),
     card("Timeline", timeline.length ? drawTimeline(page, entity) : empty("No facts yet.")),
     h("div.columns.even", {},
@@ -23,5 +24,6 @@ export async function entityPage(page) {
       timeline.length > 0 && card("Facts", rows(timeline.toReversed(), (fact) => [
         h("p", { class: hasEnded(fact) && "ended" }, statement(page, fact)),
         h("p.small.soft", {}, period(fact) && `${period(fact)} · `, sources(page, fact.episodes)),
+        provenance(fact),
       ]))));
 }

@@ -4,7 +4,8 @@ import { h, show } from "./dom.js";
 import { drawEditor } from "./editor.js";
 import { hasEnded, moment, period } from "./format.js";
 import {
-  action, alert, badge, card, empty, entityLink, notify, pairs, rows, statement, tonedBadge,
+  action, alert, badge, card, empty, entityLink, notify, pairs, provenance, rows, statement,
+  tonedBadge,
 } from "./parts.js";
 
 const REFRESH_MILLISECONDS = 1000;
@@ -68,9 +69,12 @@ function drawEpisode(page, episode, view) {
 }
 
 const drawFacts = (page, { facts, state }) => facts.length
-  ? rows(facts, (fact) => h("div.row.spread", {},
-    h("p", { class: hasEnded(fact) && "ended" }, statement(page, fact)),
-    h("span.when", {}, period(fact))))
+  ? rows(facts, (fact) => [
+    h("div.row.spread", {},
+      h("p", { class: hasEnded(fact) && "ended" }, statement(page, fact)),
+      h("span.when", {}, period(fact))),
+    provenance(fact),
+  ])
   : empty(state === "done" ? "It states no facts." : "None yet.");
 
 const drawDetails = (page, { id, occurred_at, channel, thread, path, tags }) => pairs([

@@ -26,11 +26,14 @@ export function shortened(text, length) {
 export const percent = (share) => `${Math.round(share * 100)}%`;
 
 /** Dates as they were stated, or else when it was said. */
-export function period({ valid_at, invalid_at, holds_from, holds_until }) {
+export function period({ valid_at, invalid_at, holds_from, holds_until, kind, withdrawn }) {
+  if (withdrawn) return kind === "plan" ? "cancelled" : "withdrawn";
+  if (kind === "plan" && valid_at && !invalid_at && holds_until) return `for ${day(valid_at)}`;
+  if (kind === "event" && !invalid_at) return valid_at ? day(valid_at) : "";
   const [start, end] = [valid_at ?? holds_from, invalid_at ?? holds_until].map((at) => at && day(at));
   const since = start && (valid_at ? start : `at least ${start}`);
   if (start && end) return valid_at ? `${start} to ${end}` : `until ${end}`;
   return end ? `until ${end}` : start ? `since ${since}` : "";
 }
 
-export const hasEnded = (fact) => Date.parse(fact.holds_until) <= Date.now();
+export const hasEnded = (fact) => fact.withdrawn || Date.parse(fact.holds_until) <= Date.now();

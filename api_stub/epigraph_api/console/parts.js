@@ -1,7 +1,7 @@
 // Pieces that several pages are made of.
 
 import { h } from "./dom.js";
-import { shortened, words } from "./format.js";
+import { counted, shortened, words } from "./format.js";
 
 const TONES = new Map([
   ["done", "good"], ["running", "info"], ["queued", "warn"], ["failed", "bad"],
@@ -41,7 +41,18 @@ export const statement = (page, fact) => [
   entityLink(page, fact.source, fact.source_name),
   h("span.soft", {}, ` ${words(fact.relation)} `),
   entityLink(page, fact.target, fact.target_name ?? fact.literal),
+  fact.value && !fact.literal?.includes(fact.value) && `: ${fact.value}`,
 ];
+
+/** Who said a fact and how, and the message in which they did. */
+export function provenance({ kind, speaker, source_type, quote, times_said }) {
+  const how = [kind, source_type && words(source_type), speaker && `said by ${speaker}`];
+  if (kind === "tie") how.push(counted(times_said, "time"));
+  return [
+    h("p.small.soft", { dir: "auto" }, how.filter(Boolean).join(" · ")),
+    quote && h("blockquote.small", { dir: "auto" }, quote),
+  ];
+}
 
 export function notify(text, tone) {
   const notice = h("p", { "data-tone": tone }, text);

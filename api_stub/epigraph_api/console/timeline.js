@@ -11,14 +11,15 @@ const MAX_TICKS = 9;
 export function drawTimeline(page, entity) {
   const scale = scaleOf(entity.timeline);
   const types = new Map(entity.neighbours.map((each) => [each.id, each.type]));
-  const bands = Map.groupBy(entity.timeline, (fact) =>
+  const bands = Map.groupBy(entity.timeline.filter((fact) => !fact.withdrawn), (fact) =>
     fact.source === entity.id ? words(fact.relation) : `← ${words(fact.relation)}`);
   const at = (time) => ({ left: `${scale.place(time)}%` });
 
   function drawBar({ fact, left, right }) {
     const isOwn = fact.source === entity.id;
     const other = isOwn ? fact.target : fact.source;
-    const name = isOwn ? fact.target_name ?? fact.literal : fact.source_name;
+    const label = isOwn ? fact.target_name ?? fact.literal : fact.source_name;
+    const name = fact.value && !label.includes(fact.value) ? `${label}: ${fact.value}` : label;
     const looks = [hasEnded(fact) && "past", !fact.valid_at && "no-start", !fact.holds_until && "no-end"];
     return h("a", {
       class: ["bar", ...looks.filter(Boolean)].join(" "),
