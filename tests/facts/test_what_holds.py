@@ -10,6 +10,7 @@ from epigraph.curation.forget import forget
 from epigraph.domains.settings import configure
 from epigraph.errors import InvalidInput
 from epigraph.graph.verification import verify
+from epigraph.intake.accept import get_episode
 from tests.facts.rules.stories import said, tangled_story
 from tests.facts.test_timelines import whole_graph
 
@@ -110,10 +111,11 @@ def test_what_is_said_later_changes_what_holds_and_forgetting_it_changes_that_ba
 
 def test_an_ended_phone_is_shown_as_former_and_still_finds_its_holder(stepped):
     old, new = (said(f"HAS_PHONE +1 503 555 01{n}", source_type="self_disclosed") for n in (42, 77))
-    stepped.add(*monthly(old, old | {"ended": True}, new)[::-1])
+    spoken = {"messages": [{"speaker": ANA, "text": "About my number."}]}
+    stepped.add(*(each | spoken for each in monthly(old, old | {"ended": True}, new)[::-1]))
     printed = stepped.cli("facts", "+15035550142").stdout
     assert "phone: +15035550142 (former)\nphone: +15035550177\n" in printed
-    stepped.add(supplied(old, "2025"))
+    stepped.add(supplied(old, "2025") | spoken)
     assert "former" not in stepped.cli("facts", ANA).stdout
 
 
@@ -137,7 +139,7 @@ def test_attributes_are_checked_and_have_a_history(stepped):
         ("HAS_STATUS", "at sea", None, 1),
         ("HAS_TONNAGE", "1200", None, 2),
     ]
-    with pytest.raises(InvalidInput, match="attributes.tonnage: 'heavy' is not of type number"):
+    with pytest.raises(InvalidInput, match="tonnage: 'heavy' is not of type number"):
         stepped.enqueue(ship("2023", tonnage="heavy"))
 
 
@@ -147,7 +149,7 @@ def test_odd_values_under_the_new_names_are_accepted_and_kept(stepped):
     episode["entities"][0]["attributes"] = "tall"
     stepped.add(episode)
     assert shown(stepped) == [("LIKES", "tea", None)]
-    assert stepped.client.get_episode("odd")["facts"] == episode["facts"]
+    assert get_episode(stepped.store, stepped.domain, "odd")["facts"] == episode["facts"]
 
 
 def test_facts_that_only_share_a_word_are_not_read_again(stepped):

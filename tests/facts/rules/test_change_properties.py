@@ -1,11 +1,17 @@
 """What holds for every history of values, opposites, endings, plans and withdrawals."""
 
+import json
 import os
 import random
 
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
 from epigraph.facts.rules.assertions import landmarks, runs
 from epigraph.facts.rules.groups import grouped
+from epigraph.facts.rules.meanings import Meaning
 from epigraph.model.supplied import ends_before_it_starts
+from epigraph.model.vocabulary import relation_name
 from tests.facts.rules.stories import BUILT_IN, assertion, stints_of, tangled_story
 
 SEEDS = int(os.environ.get("EPIGRAPH_TEST_SEEDS", "100"))
@@ -41,3 +47,17 @@ def check(seed):
 def test_stints_are_well_formed_and_neither_order_nor_folding_changes_them():
     for seed in range(SEEDS):
         check(seed)
+
+
+_PIECES = (
+    *("HAS", "NOT", "NO", "IS", "SOLD", "STOPPED", "LONGER", "TO", "RAISED", "PLANS", "AGE", "OF"),
+    *("$", "1,2.3", "20", "mg", "one", "cats", "Ana's", "a", "no", "-", "٣", "ſix", "k", "猫", "%"),
+)
+phrases = st.lists(st.sampled_from(_PIECES), min_size=1, max_size=5).map(" ".join)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=150)
+@given(phrases.filter(relation_name), phrases, phrases, st.none() | phrases)
+def test_any_words_give_a_meaning_that_can_be_stored(relation, target, wording, value):
+    made = assertion({"relation": relation, "target": target, "fact": wording, "value": value})
+    assert Meaning.from_json(json.loads(json.dumps(made.meaning.as_json()))) == made.meaning

@@ -4,7 +4,6 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
 
 from epigraph.facts.queries import relationships
 from epigraph.facts.queries.assertions import AssertionRow, PastRow
@@ -15,15 +14,6 @@ from epigraph.facts.rules.stints import Rivalry
 from epigraph.model.dates import parse_period
 from epigraph.model.vocabulary import Vocabulary
 from epigraph.storage.database import Transaction
-
-
-class Key(NamedTuple):
-    relation: str
-    pair: Pair
-
-    @classmethod
-    def of(cls, text: str) -> "Key":
-        return cls(Pair.of(text).relation, Pair.of(text))
 
 
 def as_assertion(row: AssertionRow | PastRow, pair: Pair) -> Assertion:

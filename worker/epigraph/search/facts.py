@@ -10,15 +10,8 @@ from epigraph.facts.queries import views
 from epigraph.identity.lookup import EntityView, entity_views, require_entities
 from epigraph.model.dates import last_instant
 from epigraph.storage import domains
-from epigraph.storage.database import AnyRow, Transaction
+from epigraph.storage.database import Transaction
 from epigraph.storage.store import Store
-
-# Has the facts as `f`.
-FACT_SELECT = """SELECT f.id, f.source_id, f.relation, f.target_id, f.literal, f.wording,
-    f.valid_at, f.invalid_at, f.holds_from, f.holds_until, f.ended_by_id, f.confidence,
-    (SELECT name FROM epigraph.entities WHERE id = f.source_id) AS source_name,
-    (SELECT name FROM epigraph.entities WHERE id = f.target_id) AS target_name
-    FROM epigraph.relationships f"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,13 +81,6 @@ def fact_views_by_id(
     """In the order of `ids`, without those that are gone."""
     rows = {row.id: row for row in views.facts_by_id(tx, ids, max_sources)} if ids else {}
     return [_view(rows[each]) for each in ids if each in rows]
-
-
-def fact_views(
-    tx: Transaction, rows: Sequence[AnyRow], max_sources: int | None = None
-) -> list[FactView]:
-    """From rows of FACT_SELECT, in their order."""
-    return fact_views_by_id(tx, [row.id for row in rows], max_sources)
 
 
 def _view(row: views.FactRow) -> FactView:

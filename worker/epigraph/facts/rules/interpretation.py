@@ -4,12 +4,14 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
+from epigraph.facts.rules.amounts import BARE
 from epigraph.facts.rules.meanings import Meaning
 from epigraph.facts.rules.negations import NONE
 from epigraph.facts.rules.things import Thing, thing_of
 from epigraph.facts.rules.values import HAPPENINGS, Said, Value, found_value, given_value
-from epigraph.facts.rules.verbs import CHANGE, PLAN, POSSESSION, TAKE, Sense, sense_of
+from epigraph.facts.rules.verbs import CHANGE, HAVE, PLAN, POSSESSION, TAKE, Sense, sense_of
 from epigraph.facts.rules.words import content, stem, stem_set
+from epigraph.model.text import fold
 from epigraph.model.vocabulary import TIE, Vocabulary, takes_literal
 
 # With a date that lies ahead, these are plans: each is over once it has happened.
@@ -98,6 +100,12 @@ def meaning_of(said: Said, told: Told, vocabulary: Vocabulary) -> tuple[Meaning,
         is_plural=thing.is_plural and sense.ends == POSSESSION,
         age=thing.age,
     ), written
+
+
+def attribute_meaning(relation: str, value: str) -> Meaning:
+    """Whatever its name's words suggest, an attribute has one value at a time, and ends nothing."""
+    name = frozenset(map(stem, relation.split("_")[1:]))
+    return Meaning(verb=HAVE, nouns=name, words=name, sizes=((BARE, fold(value)),), quantity=name)
 
 
 def _kind(said: Said, told: Told, sense: Sense, vocabulary: Vocabulary) -> str:

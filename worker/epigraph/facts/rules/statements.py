@@ -2,11 +2,11 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
-from epigraph.facts.rules.interpretation import Told, meaning_of, sense_in
+from epigraph.facts.rules.interpretation import Told, attribute_meaning, meaning_of, sense_in
 from epigraph.facts.rules.meanings import Meaning
 from epigraph.facts.rules.negations import is_correction, negation_in
 from epigraph.facts.rules.values import Said
@@ -119,6 +119,8 @@ def statement_of(
         statement.quote = _quote(turn.text, f"{said.target} {said.wording}")
     is_of_a_person = target is not None and target.type == "Person"
     _interpret(statement, said, Told(kind, value, is_of_a_person), fact.denied is True, vocabulary)
+    if attribute and value and statement.relation == relation:
+        statement.meaning = attribute_meaning(relation, value)
     return statement
 
 
@@ -176,7 +178,11 @@ def attribute_statements(
         statement_of(fact, mention, None, fact.target, turn, None, vocabulary)
         for fact in attribute_facts(entity)
     )
-    return [each for each in stated if each]
+    return [
+        replace(each, meaning=attribute_meaning(each.relation, each.value))
+        for each in stated
+        if each and each.value
+    ]
 
 
 def assertion_row(episode_key: str, said: Statement, id_of: dict[int, int]) -> dict[str, Any]:

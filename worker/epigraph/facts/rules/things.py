@@ -13,6 +13,7 @@ from epigraph.facts.rules.words import (
     tokens,
     word_set,
 )
+from epigraph.model.text import digest
 
 _MEMBERS = {
     "car": """sedan wagon suv hatchback convertible coupe minivan van truck pickup
@@ -63,7 +64,8 @@ def thing_of(target: str, subject: str, wording: str) -> Thing:
         words = words[mark + 1 :]
     stems = [each for each in content(words) if each not in FILLERS] or content(words)
     if not stems or len(stems) > _MAX_WORDS:
-        return Thing(tuple(stems))
+        # A long clause is only ever referred to whole.
+        return Thing((digest(stems),) if stems else ())
     phrase = [w for w in before_preposition(words) if stem(w) in stems] or words
     said = tokens(wording)
     found = [n for n, word in enumerate(said) if stem(word) in stems]

@@ -83,13 +83,15 @@ class Said(NamedTuple):
 
 def given_value(written: str, said: Said, sense: Sense) -> Value:
     amounts = [each for each in amounts_in(written) if each.unit != "time"]
-    sizes = {each.unit: each.size for each in amounts}
+    sizes = {a.unit: " ".join(b.size for b in amounts if b.unit == a.unit) for a in amounts}
     is_whole = said.is_literal and fold(said.target) == fold(written)
     # A given value replaces any other, even one in another unit.
     is_numeric = amounts and (not is_whole or not content(tokens(_without(written, amounts))))
     sizes = {BARE: amounts[0].size} | sizes if is_numeric else {BARE: fold(written)}
     own = amounts_in(said.target) if said.is_literal else []
     rest = _without(said.target, [each for each in own if each.size in sizes.values()])
+    if not is_numeric:
+        said = said._replace(wording=said.wording.replace(written, ""))
     return _value(written, sizes, "" if is_whole else rest, said, sense)
 
 
