@@ -33,7 +33,7 @@ _CHARACTERS = 800
 
 class Context(NamedTuple):
     turns: tuple[Turn, ...] = ()
-    # The episodes before, whether or not they gave a turn.
+    # The episodes that the turns are from.
     saw: tuple[int, ...] = ()
     hash: str = digest([[], []])
 
@@ -59,16 +59,19 @@ def contexts(tx: Transaction, settings_of: Mapping[int, DomainSettings]) -> dict
 
 
 def _context(nearest_first: Sequence[Predecessor], settings: DomainSettings) -> Context:
-    if not nearest_first:
-        return NO_CONTEXT
     turns: list[Turn] = []
+    sources = []
+    shown = (*SPOKEN_ROLES, *settings.trusted_roles)
     for row in nearest_first:
         if row.is_unordered:  # An answer beside the wrong question would make a false fact.
             break
-        shown = (*SPOKEN_ROLES, *settings.trusted_roles)
-        turns[:0] = _ending([turn for turn in read_chunk(row).turns if turn.role in shown])
+        if ending := _ending([turn for turn in read_chunk(row).turns if turn.role in shown]):
+            turns[:0] = ending
+            sources.append(row)
+    if not sources:
+        return NO_CONTEXT
     said = [(turn.speaker_label, turn.role, turn.text, turn.at.isoformat()) for turn in turns]
-    keys, ids = [row.key for row in nearest_first], [row.episode_id for row in nearest_first]
+    keys, ids = [row.key for row in sources], [row.episode_id for row in sources]
     return Context(tuple(turns), tuple(ids), digest([keys, said]))
 
 

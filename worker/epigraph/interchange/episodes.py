@@ -80,6 +80,8 @@ def _finish(
     chunks = _chunks(checked, occurred_at, exported.stored.chunks, domain)
     versions.replace_chunks(tx, domain.id, version_id, chunks)
     _store_extractions(tx, domain, episode_id, chunks, exported.stored.chunks)
+    if checked.episode.thread and any(each.context_hash for each in exported.stored.chunks):
+        versions.hold(tx, episode_id)
 
 
 def _chunks(
@@ -113,12 +115,11 @@ def _store_extractions(
 ) -> None:
     """A chunk whose text was edited in the file has another hash, and is read again."""
     hash_of = {given: chunk.input_hash for chunk in chunks for given in _hashes(chunk)}
-    rows, lacks_context = [], False
+    rows = []
     for each in stored:
         if each.extraction and each.input_hash in hash_of:
             keys = set(map(clean, each.saw))
             saw = episodes.ids_of(tx, domain.id, keys) if keys else []
-            lacks_context |= each.context_hash is not None and len(saw) < len(keys)
             rows.append(
                 {
                     "episode_id": episode_id,
@@ -138,8 +139,6 @@ def _store_extractions(
     if rows and set(hash_of.values()) == {row["input_hash"] for row in rows}:
         # It needs no extractor, so it must not wait for one, nor for a token budget.
         versions.skip_extract(tx, episode_id)
-    if lacks_context:
-        versions.hold(tx, episode_id)
 
 
 def _hashes(chunk: Chunk) -> set[str]:

@@ -55,9 +55,9 @@ def skip_extract(tx: Transaction, episode_id: int) -> None:
 
 
 def hold(tx: Transaction, episode_id: int) -> None:
-    """Until `release_held`: what its extractor saw comes later in the file.
+    """Until `release_held`: the episodes before it in its thread may come later in the file.
 
-    Without that context the stored reply would seem stale, and be paid for again.
+    Without them the stored reply would seem stale, and be paid for again.
     """
     query = f"UPDATE epigraph.ledger SET due_at = now() + {_HELD_FOR} WHERE episode_id = %(id)s"
     tx.run(query, id=episode_id)
