@@ -3,6 +3,7 @@
 import threading
 
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 
 from epigraph.domains.catalog import delete_domain
 from epigraph.intake import blockers
@@ -18,7 +19,6 @@ def runtime(deployment, provider):
     provider.intercept = workload.flawless
     runtime = Runtime(deployment.store.settings, ledger.STAGES)
     yield runtime
-    runtime.stopping.set()
     runtime.store.close()
 
 
@@ -47,6 +47,11 @@ def test_one_batch_serves_many_domains_and_keeps_them_apart(deployment, runtime,
     assert 'epigraph_episodes{state="done"} 18.0' in totals
     assert "epigraph_model_calls_total 18.0" in totals
     assert "domain=" not in totals
+    families = text_string_to_metric_families(deployment.memory.cli("metrics").stdout)
+    (episodes,) = (family for family in families if family.name == "epigraph_episodes")
+    assert {
+        (s.labels["domain"], s.labels["state"], s.value) for s in episodes.samples if s.value
+    } == {(memory.domain, "done", 1) for memory in memories}
 
 
 def test_claims_go_round_the_domains_and_take_one_lane(deployment, runtime):
@@ -123,7 +128,6 @@ def test_only_the_largest_sets_of_vectors_are_indexed(deployment, runtime, monke
     for size in (3, 4, 7, 5):
         firms = [{"name": f"Firm{n}", "type": "Company"} for n in range(size)]
         deployment.memory.another().enqueue({"entities": firms})
-    runtime.indexer.request = lambda space_ids=(): None
     run_stages(runtime)
     monkeypatch.setitem(vector_indexes.INDEX_FROM, "entity", 2)
     monkeypatch.setattr(vector_indexes, "MAX_INDEXES", 1)

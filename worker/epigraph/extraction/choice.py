@@ -2,7 +2,6 @@
 
 from epigraph.extraction.chat import OpenAIExtractor
 from epigraph.providers.base import Extractor
-from epigraph.providers.choice import embedder_for
 from epigraph.providers.openai_api import OpenAIApi
 from epigraph.settings import Settings
 
@@ -13,8 +12,3 @@ def extractor_for(settings: Settings, api: OpenAIApi | None = None) -> Extractor
     from epigraph.extraction.local import LocalExtractor
 
     return LocalExtractor()
-
-
-def model_names(settings: Settings) -> tuple[str, str | None]:
-    embedder = embedder_for(settings)
-    return extractor_for(settings).name, embedder.name if embedder else None

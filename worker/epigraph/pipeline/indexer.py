@@ -18,25 +18,23 @@ class Indexer:
         self._database, self._stopping = database, stopping
         self._lock = threading.Lock()
         self._space_ids: set[int] = set()
-        self._is_wanted = self._is_running = False
+        self._is_wanted = threading.Event()
+
+    def start(self) -> None:
+        # Postgres finishes a build that has begun, even if this process exits.
+        threading.Thread(target=self._run, name="indexer", daemon=True).start()
 
     def request(self, space_ids: Iterable[int] = ()) -> None:
         """Soon, useless indexes are dropped, and these spaces get any that they have grown into."""
         with self._lock:
             self._space_ids.update(space_ids)
-            self._is_wanted = True
-            if not self._is_running:
-                self._is_running = True
-                # Postgres finishes a build that has begun, even if this process exits.
-                threading.Thread(target=self._run, name="indexer", daemon=True).start()
+            self._is_wanted.set()
 
     def _run(self) -> None:
-        while True:
+        while self._is_wanted.wait() and not self._stopping.is_set():
             with self._lock:
-                self._is_running = self._is_wanted and not self._stopping.is_set()
-                if not self._is_running:
-                    return
-                space_ids, self._space_ids, self._is_wanted = self._space_ids, set(), False
+                space_ids, self._space_ids = self._space_ids, set()
+                self._is_wanted.clear()
             try:
                 if not vector_indexes.maintain(self._database, space_ids):
                     self.request(space_ids)

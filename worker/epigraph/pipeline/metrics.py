@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from itertools import product
 from typing import Literal
 
 from prometheus_client import CollectorRegistry, Metric, generate_latest
@@ -12,7 +11,7 @@ from prometheus_client.registry import Collector
 from epigraph.storage import metric_rows, workers
 from epigraph.storage.database import Transaction
 from epigraph.storage.ledger import STAGES
-from epigraph.storage.metric_rows import QUANTILES, TOTAL, Figures
+from epigraph.storage.metric_rows import QUANTILES, TOTAL, Figures, Queue
 from epigraph.storage.store import Store
 
 Scope = Literal["domain", "fleet"]
@@ -41,11 +40,12 @@ def render(store: Store, domains: Collection[str] | None = None, scope: Scope = 
         figures = Figures(tx, None if domains is None else list(names), is_total)
         labels = {TOTAL: []} if is_total else {key: [name] for key, name in names.items()}
         own = [] if is_total else ["domain"]
-        metrics = [m for part in (_queue, _latency, _totals) for m in part(figures, labels, own)]
+        queues = figures.queues()
+        metrics = [*_latency(figures, labels, own), *_totals(figures, labels, own)]
         metrics += _fleet(tx) if domains is None else []
     registry = CollectorRegistry()
     registry.register(_Gathered(metrics))
-    return generate_latest(registry).decode()
+    return "".join(_queue_lines(queues, labels)) + generate_latest(registry).decode()
 
 
 def _gauge(name: str, meaning: str, *labels: str) -> GaugeMetricFamily:
@@ -56,11 +56,15 @@ def _counter(name: str, meaning: str, *labels: str) -> CounterMetricFamily:
     return CounterMetricFamily(f"epigraph_{name}", meaning, labels=labels)
 
 
-def _queue(figures: Figures, labels: _Labels, own: list[str]) -> Iterator[Metric]:
+def _queue_lines(queues: list[Queue], labels: _Labels) -> Iterator[str]:
+    """These have 34 series a domain, too many for the library to write within a scrape's timeout.
+
+    A domain's name has no character that needs escaping.
+    """
     in_state: Counter[tuple[int, str]] = Counter()
     moving, errors, failures = Counter(in_state), Counter(in_state), Counter(in_state)
     oldest: dict[tuple[int, str], float] = {}
-    for row in figures.queues():
+    for row in queues:
         place = row.domain_id, row.stage
         in_state[row.domain_id, row.state] += row.episodes
         if row.state in ("queued", "running"):
@@ -76,10 +80,11 @@ def _queue(figures: Figures, labels: _Labels, own: list[str]) -> Iterator[Metric
         ("retrying_episodes", "Those of them that met an error there.", "stage", errors),
         ("failed_episodes", "Episodes that failed at a stage.", "stage", failures),
     ):
-        metric = _gauge(name, meaning, *own, label)
-        for key, each in product(labels, _STATES if label == "state" else STAGES):
-            metric.add_metric([*labels[key], each], values.get((key, each), 0))
-        yield metric
+        yield f"# HELP epigraph_{name} {meaning}\n# TYPE epigraph_{name} gauge\n"
+        for key, domain in labels.items():
+            start = f'epigraph_{name}{{domain="{domain[0]}",' if domain else f"epigraph_{name}{{"
+            for each in _STATES if label == "state" else STAGES:
+                yield f'{start}{label}="{each}"}} {float(values.get((key, each), 0))}\n'
 
 
 def _latency(figures: Figures, labels: _Labels, own: list[str]) -> Iterator[Metric]:

@@ -159,6 +159,16 @@ def claim(
     ]
 
 
+def is_idle(tx: Transaction) -> bool:
+    """Whether nothing at all is waiting. It costs a small part of what `due_stages` does."""
+    is_empty: bool = tx.value(
+        """SELECT (SELECT min(stage) FROM epigraph.ledger WHERE state = 'queued') IS NULL
+        AND (SELECT min(domain_id) FROM epigraph.backlog) IS NULL
+        AND (SELECT min(domain_id) FROM epigraph.embedding_spaces WHERE NOT is_current) IS NULL"""
+    )
+    return is_empty
+
+
 def due_stages(tx: Transaction, claimant: Claimant | None = None) -> dict[Stage, bool]:
     """The stages that have work due (for this worker), and whether any of it is a suspect."""
     return tx.mapping(

@@ -12,11 +12,13 @@ from epigraph.errors import Unavailable
 from epigraph.pipeline.fleet import maintenance
 from epigraph.pipeline.runtime import Runtime
 from epigraph.storage import claims, vector_backlog, workers
+from epigraph.storage.database import Transaction
 from epigraph.storage.ledger import Stage
 
 log = logging.getLogger("epigraph")
 
 _TICK_SECONDS = 1.0
+_RESCUE_SECONDS = 5.0
 # While a retry is coming, due work is looked for this often.
 _SHORT_TICK_SECONDS = 0.1
 
@@ -46,7 +48,8 @@ class Heartbeat:
             log.warning("could not sign off, so its leases must run out: %s", error)
 
     def _run(self) -> None:
-        is_cut_off, beaten_at = False, 0.0
+        is_cut_off, beaten_at, rescued_at = False, 0.0, 0.0
+        rescue_seconds = min(_RESCUE_SECONDS, self._runtime.settings.lease_seconds / 4)
         while True:
             try:
                 now = time.monotonic()
@@ -55,7 +58,8 @@ class Heartbeat:
                     self._beat()
                     self._runtime.release_abandoned()
                     # After an outage of Postgres, the others get a tick to renew their leases.
-                    if not is_cut_off:
+                    if not is_cut_off and now - rescued_at >= rescue_seconds:
+                        rescued_at = now
                         maintenance.rescue_stalled(self._runtime.store)
                     self._wake_due_stages()
                     is_cut_off = False
@@ -88,16 +92,20 @@ class Heartbeat:
         with runtime.store.transaction() as tx:
             workers.beat(tx, state, runtime.settings.lease_seconds)
 
+    def _due_stages(self, tx: Transaction) -> dict[Stage, bool]:
+        due, embedder = claims.due_stages(tx, self._runtime.claimant), self._runtime.embedder
+        if embedder is None or "embed" in due or self._is_running("embed"):
+            return due
+        if vector_backlog.due_domains(tx, embedder.name, 1) or vector_backlog.replaced_space(tx):
+            due["embed"] = False
+        return due
+
     def _wake_due_stages(self) -> None:
         runtime = self._runtime
         if runtime.stopping.is_set():
             return
         with runtime.store.transaction() as tx:
-            due = claims.due_stages(tx, runtime.claimant)
-            if runtime.embedder and "embed" not in due and not self._is_running("embed"):
-                name = runtime.embedder.name
-                if vector_backlog.due_domains(tx, name, 1) or vector_backlog.replaced_space(tx):
-                    due["embed"] = False
+            due = {} if claims.is_idle(tx) else self._due_stages(tx)
         runtime.suspected.update(stage for stage, has_suspect in due.items() if has_suspect)
         wanting = [s for s in runtime.stages if s in due or s in runtime.pauses.notices]
         ours = [stage for stage in wanting if not runtime.pauses.is_paused(stage)]

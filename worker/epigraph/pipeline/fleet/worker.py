@@ -45,6 +45,7 @@ def work(settings: Settings, roles: Collection[Role], *, until_input_ends: bool 
     heartbeat = Heartbeat(runtime, lambda stage: registered[stage].is_running)
     await_postgres(runtime.store)  # Before JSON logs, so that it fails in one plain line.
     heartbeat.start()
+    runtime.indexer.start()
     log_as_json()
     warnings.simplefilter("ignore", SecurityWarning)  # It is about pickle, which is not accepted.
     signals.setup_logging.connect(lambda **_: None, weak=False)
