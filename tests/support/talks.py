@@ -36,8 +36,7 @@ def said(key, speaker, text, *facts, at=None, entities=(), **fields):
 
 def publish(memory, *episodes):
     """As one batch, with no sweep."""
-    known = vars(memory).setdefault("replies", {})
-    known |= {each["id"]: each.get("metadata", {}).get("reply") for each in episodes}
+    known = {each["id"]: each.get("metadata", {}).get("reply") for each in episodes}
 
     def extract(tx, domain, jobs):
         keys = tx.mapping(
@@ -52,6 +51,12 @@ def publish(memory, *episodes):
         reading.store_replies(tx, _EXTRACTOR, replies)
 
     memory.enqueue(*episodes)
+    # With thread context, other episodes would be queued again, and no worker would read them.
+    memory.sql(
+        """UPDATE epigraph.domains SET settings = settings || '{"context_episodes": 0}'
+        WHERE name = %(name)s""",
+        name=memory.domain,
+    )
     memory.run(extract)
     memory.publish()
 
