@@ -15,8 +15,12 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 from epigraph.errors import Busy, Unavailable
 from epigraph.storage.urls import postgres_url
 
-# Tables here grow faster than their statistics, and every query has an index that suits it.
-_PLANNING = "SET LOCAL enable_seqscan = off; SET LOCAL jit = off; SET LOCAL TimeZone = 'UTC'"
+_SNAPSHOT = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
+# Compiling takes longer than any of these queries runs.
+_SESSION = "SET LOCAL jit = off; SET LOCAL TimeZone = 'UTC'"
+# Postgres keeps its plan for each foreign key's check, so one made while a table was small goes on
+# scanning it as it grows. In a backfill of 5,000 episodes that read 80 million rows.
+_WRITER_PLANS = "SET LOCAL enable_seqscan = off"
 # Lost connections, shutdowns, deadlocks and exhausted resources: no fault of the work in hand.
 _PASSING_STATES = ("08", "57P", "40", "53", "25P03")
 _LOCK_TIMED_OUT = "55P03"
@@ -32,7 +36,6 @@ _ABOUT_SERVER = """SELECT extnamespace::regnamespace::text AS vector_schema,
         AS notices_lost_clients
     FROM pg_extension WHERE extname = 'vector'"""
 _ROWS_PER_STATEMENT = 5000
-AnyRow = Any
 
 
 R = TypeVar("R")
@@ -204,10 +207,8 @@ class Database:
         A writer raises Busy after `lock_seconds` of waiting for a lock. With None it has no time
         limits at all, which suits work on a whole domain or schema.
         """
-        settings = [_PLANNING]
-        if snapshot:
-            settings.insert(0, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-        elif lock_seconds is not None:
+        settings = [_SNAPSHOT if snapshot else _WRITER_PLANS, _SESSION]
+        if not snapshot and lock_seconds is not None:
             settings += [f"SET LOCAL lock_timeout = {ceil(lock_seconds * 1000)}", _WRITER_LIMITS]
         if server := self._server():
             # Epigraph's own names are all qualified, so only pgvector's are looked up.
