@@ -45,6 +45,24 @@ _SET_PHRASES = re.compile(
         )
     )
 )
+# Every set phrase holds one of these, which are far quicker to look for.
+_KEYWORDS = (
+    *("confiden", "privileg", "legal", "intended", "recipient", "addressee", "error", "mistake"),
+    *(
+        "views",
+        "opinions",
+        "regist",
+        "reserved",
+        "©",
+        "(c)",
+        "vertraulich",
+        "adressat",
+        "empfänger",
+    ),
+    *("gesellschaft", "hrb", "destinat", "receiv", "unsubscribe", "discussion", "mailing", "sent"),
+    *("browser", "next part", "scrubbed", "printing", "viruses", "malware", "outside", "automat"),
+    "pgp",
+)
 # These are one line each, and a person may go on below them.
 _APP_LINE = re.compile(
     r"sent (?:from|via|with) (?:my (?:[\w-]+ ){0,3}(?:iphone|ipad|android|(?:smart)?phone|mobile"
@@ -99,6 +117,9 @@ def _paragraphs(lines: list[str]) -> list[range]:
 
 def _notice(lines: list[str], paragraph: range) -> range:
     """A notice may follow a signature with no empty line, so it starts at its own first line."""
+    text = " ".join(lines[paragraph.start : paragraph.stop]).lower()
+    if not any(word in text for word in _KEYWORDS):
+        return range(0)
     starts = [
         index
         for index in paragraph[-_SEARCHED_PARAGRAPHS * 2 :]

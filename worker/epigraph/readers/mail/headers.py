@@ -18,11 +18,14 @@ _HIDDEN_ADDRESS = re.compile(
 class Headers:
     def __init__(self, mail: Message, decoder: Decoder) -> None:
         self._decoder = decoder
+        self._addresses: dict[str, list[tuple[str, str]]] = {}
         self._written: defaultdict[str, list[str]] = defaultdict(list)
         for name, value in mail.raw_items():
             self._written[name.lower()].append(value)
 
     def all(self, name: str) -> list[str]:
+        if name.lower() not in self._written:
+            return []
         written = (each.encode("ascii", "surrogateescape") for each in self._written[name.lower()])
         return [" ".join(self._decoder.text(each, "").split()) for each in written]
 
@@ -42,7 +45,9 @@ class Headers:
         found: dict[str, Person] = {}
         for header in (header for name in names for header in self.all(name)):
             shown = header if as_written or "@" in header else _HIDDEN_ADDRESS.sub(r"\1@\2", header)
-            for name, address in addresses(shown):
+            if shown not in self._addresses:
+                self._addresses[shown] = addresses(shown)
+            for name, address in self._addresses[shown]:
                 if name == address.replace("@", " at "):
                     name = ""
                 each = addressee(self._decoder.words(name)[:MAX_NAME_LENGTH], address)

@@ -86,11 +86,10 @@ def _is_automated(headers: Headers, sender: Person, mailing_list: str) -> bool:
     submitted = headers.text("Auto-Submitted").lower()
     # A person's out-of-office reply, or an invitation that a calendar sent for them, is theirs.
     is_away = submitted.startswith("auto-replied") or _AWAY.search(headers.text("Subject"))
-    on_behalf = any(_address(each) != _address(sender) for each in headers.people("Sender"))
     if is_away or headers.text("In-Reply-To"):
         return False
     if submitted.startswith("auto-"):
-        return not on_behalf
+        return all(_address(each) == _address(sender) for each in headers.people("Sender"))
     precedence = headers.text("Precedence").lower()
     is_bulk = precedence in ("bulk", "junk") or bool(headers.text("List-Unsubscribe"))
     return is_bulk and not mailing_list and precedence != "list"
