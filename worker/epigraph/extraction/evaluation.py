@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from epigraph.extraction.labels import Example
 from epigraph.extraction.rules.grounding import ground
+from epigraph.extraction.rules.roles import as_evidence, for_extractor
 from epigraph.extraction.splits import extract_whole
 from epigraph.identity.rules.names import words_of
 from epigraph.model.chunks import Chunk, chunk_at, cut, parts_of
@@ -129,8 +130,7 @@ def evaluate(
         # A sentence that is labelled for several relations is paid for once.
         distinct = {chunk.input_hash: chunk for each in chunks for chunk in each}
         calls = {
-            key: pool.submit(_extract, extractor, chunk, vocabulary)
-            for key, chunk in distinct.items()
+            key: pool.submit(_extract, extractor, chunk, domain) for key, chunk in distinct.items()
         }
         for example, expected, own in zip(examples, labels, chunks, strict=True):
             outcomes = [calls[chunk.input_hash].result() for chunk in own]
@@ -153,11 +153,14 @@ def _chunks(example: Example, max_tokens: int, now: datetime) -> list[Chunk]:
     return [chunk_at(parts, spans) for spans in cut(parts, max_tokens)]
 
 
-def _extract(extractor: Extractor, chunk: Chunk, vocabulary: Vocabulary) -> _Outcome:
+def _extract(extractor: Extractor, chunk: Chunk, domain: DomainSettings) -> _Outcome:
+    vocabulary, shown = domain.vocabulary, for_extractor(chunk, domain)
     usage, attempts, waits = Usage(), 0, 0
+    if shown is None:
+        return _Outcome([], usage)
     while True:
         try:
-            reply = extract_whole(extractor, chunk, vocabulary)
+            reply = extract_whole(extractor, shown, vocabulary)
             break
         except Suspended:
             raise
@@ -170,7 +173,7 @@ def _extract(extractor: Extractor, chunk: Chunk, vocabulary: Vocabulary) -> _Out
             attempts += 1
             if attempts == _ATTEMPTS or isinstance(error, Rejected | TooLong):
                 return _Outcome([], usage, str(error))
-    kept = ground(reply.extraction, chunk, vocabulary).extraction
+    kept = ground(reply.extraction, as_evidence(chunk, domain), vocabulary).extraction
     names = {entity.key: entity.name for entity in kept.entities if entity.key}
     facts = [
         _folded(fact, vocabulary) for fact in kept.facts if not (fact.denied or fact.withdrawn)

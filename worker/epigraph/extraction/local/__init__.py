@@ -1,7 +1,6 @@
 """The extractor that needs no key: it reads facts from spaCy's dependency parse. English only."""
 
 import threading
-from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -25,7 +24,7 @@ class LocalExtractor:
     name = "local"
     prompt_version = "2"
 
-    def extract(self, chunk: Chunk, vocabulary: Vocabulary, earlier: Sequence[str] = ()) -> Reply:
+    def extract(self, chunk: Chunk, vocabulary: Vocabulary) -> Reply:
         global _model
         labels = (turn.speaker_label or "" for turn in (*chunk.earlier, *chunk.turns))
         speakers = {part for label in labels for part in label.lower().split()} - {

@@ -65,6 +65,8 @@ def age_in(clause: Clause, verb: Word) -> str | None:
 
 
 def _is_number(word: Word) -> bool:
+    if word.previous.lower in ("type", "stage", "grade", "level", "size", "version", "number"):
+        return False
     if word.kind == "date":  # "I walk 2000 steps" holds no year.
         return word.text.isdigit() and word.previous.lower not in ("in", "since", "from", "until")
     is_written = re.match(r"[$€£¥]?\d[\d.,]*(?:%|k|m|mg|mcg|ml|kg|lbs?|cm)?$", word.text.lower())

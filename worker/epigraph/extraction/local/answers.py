@@ -18,6 +18,8 @@ _NOUN = r"(?:my|[A-Z]\w+'s)(?: \w+ ?'s)? \w+"
 # A question, and the statement that its answer completes. "You" is "I" by now.
 _OPEN = (
     (r"what do I do(?: for (?:a living|work))?", "I work as {}"),
+    (r"(?:what|which) (?:city|town) am I in", "I live in {}"),
+    (r"(?:what about )?(my (?:\w+'s )?(?:name|age|budget|email|number))", r"\1 is {}"),
     (r"how old (?:am|is) (.+)", r"\1 is {} years old"),
     (r"what (?:is|was) (.+) (called|named)", r"\1 is \2 {}"),
     (r"(?:what|who|when|where) (is|are|was) (my .+|(?-i:[A-Z])\w+ ?'s .+)", r"\2 \1 {}"),
@@ -131,7 +133,7 @@ def _with_value(question: str, said: list[Word]) -> str | None:
     value = said[0].sentence.written(said[0], said[-1])
     if said[0].index == 0 and not said[0].is_name and said[0].kind == "word":
         is_name = re.search(r"(?i)^who|^where|\bname|\bcall", question)
-        value = value if is_name else value[0].lower() + value[1:]
+        value = value if is_name or not value[1:].islower() else value[0].lower() + value[1:]
     statement = _filled(_OPEN, question, value)
     return statement and _tidied(statement)
 

@@ -21,6 +21,8 @@ def names_after(noun: Word) -> list[Word]:
         word = _past_role(word)
     if not word.is_name or word.next.tag == "POS":
         return []
+    if noun.tag == "NN" and is_in_list(word):
+        return []
     opens_clause = noun.next.form == "," and word.dep in SUBJECT and noun.dep not in SUBJECT
     governor = phrase_start(noun).previous.lemma
     if word.next.is_verb and (opens_clause or governor in ("tell", "ask", "remind")):
@@ -30,6 +32,13 @@ def names_after(noun: Word) -> list[Word]:
     if governor in _GIVING and word is noun.next and not (has_object or is_someone(word)):
         return []
     return listed(word) if noun.tag == "NNS" else [word]
+
+
+def is_in_list(name: Word) -> bool:
+    """In "my girlfriend, Toby, and I" there may well be three."""
+    link = name.next.next if name.next.form == "," else name.next
+    is_followed = link.lower == "and" and link.next.lower in ("i", "me", "my", "our")
+    return name.previous.form == "," and is_followed
 
 
 def _past_role(first: Word) -> Word:

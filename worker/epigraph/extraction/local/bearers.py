@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from epigraph.extraction.local import lexicon
-from epigraph.extraction.local.appositions import copula_of, names_after
+from epigraph.extraction.local.appositions import copula_of, is_in_list, names_after
 from epigraph.extraction.local.lexicon import words
 from epigraph.extraction.local.mood import is_asserted
 from epigraph.extraction.local.phrases import (
@@ -114,6 +114,8 @@ def _bearers_ahead(noun: Word, talk: Conversation) -> Bearers:
             break
         if word.previous.form == "," and word.lower in ("i", "he", "she"):
             return Bearers(talk.meant_by(word) if phrase_start(noun).tag != "PRP$" else [])
+        if is_in_list(word):
+            break
         may_be_person = word.type == "Person" or (word.dep in SUBJECT and word.next.is_verb)
         if word.previous.form == "," and word.is_name and may_be_person and word.next.form != "and":
             return Bearers([talk.party(word)])

@@ -80,14 +80,17 @@ def claims(
             if isinstance(target, Party):
                 typed.append((target, shape.target_type))
             typed = [(party, wanted) for party, wanted in typed if wanted]
+            if isinstance(target, Party) and target.is_unnamed and relation == "HAS_PET":
+                continue
             if timing and source is not target and all(_fits(*each) for each in typed):
                 for party, wanted in typed:
                     party.settle(wanted)
                 verb = shape.over if timing.ended or timing.invalid_at else shape.holding
-                said = (
-                    f"{source.label} {verb} {target.label if isinstance(target, Party) else target}"
-                )
-                yield Claim(source, relation, target, timing, said.removesuffix(".") + ".")
+                shown = target.label if isinstance(target, Party) else target
+                if relation == "HAS_ROLE" and shown.islower() and " of " not in shown:
+                    shown = f"{'an' if shown[0] in 'aeiou' else 'a'} {shown}"
+                wording = f"{source.label} {verb} {shown.removesuffix('.')}."
+                yield Claim(source, relation, target, timing, wording)
 
 
 def is_reserved(relation: str, vocabulary: Vocabulary) -> bool:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from epigraph.extraction.local.appositions import is_addressed
-from epigraph.extraction.local.lexicon import words
+from epigraph.extraction.local.lexicon import PICTURES, words
 from epigraph.extraction.local.phrases import SUBJECT
+from epigraph.extraction.local.repairs import attach
 from epigraph.extraction.local.times import is_duration
 from epigraph.extraction.local.words import Sentence, Word
 
@@ -65,6 +66,10 @@ class Clause:
         return [*found, *self.of(self.verb, "neg")]
 
     @property
+    def is_negated(self) -> bool:
+        return any(word.lower in ("not", "never") for word in self.helpers)
+
+    @property
     def finite(self) -> Word:
         """The word that carries the tense."""
         auxiliaries = (word for word in self.helpers if word.dep in AUXILIARY and word.is_verb)
@@ -78,7 +83,23 @@ class Clause:
 def main_clauses(sentence: Sentence) -> Iterator[Clause]:
     for word in sentence.words:
         if _is_main(word) and (clause := _clause(word)):
-            yield clause
+            yield from _one_trait_each(clause)
+
+
+def _one_trait_each(clause: Clause) -> list[Clause]:
+    """Makes two clauses of "I'm vegan and allergic to nuts", so that each can change alone."""
+    first = next(iter(clause.of(clause.verb, "acomp", "attr")), None)
+    second = first and next(iter(clause.of(first, "conj")), None)
+    if (
+        not (first and second and second.tag == "JJ" and len(clause.words) < 10)
+        or clause.is_negated
+    ):
+        return [clause]
+    dropped = set(first.subtree()) - set(second.subtree())
+    other = Clause(clause.verb, clause.subject, [w for w in clause.words if w not in dropped])
+    one = clause.without(second)
+    attach(second, "JJ", "acomp", clause.verb)
+    return [one, other]
 
 
 def inner_clauses(sentence: Sentence) -> Iterator[Clause]:
@@ -117,7 +138,7 @@ def _is_main(verb: Word) -> bool:
     if marks := verb.with_dep("mark"):
         has_modal = any(word.tag == "MD" for word in verb.with_dep("aux"))
         return [mark.lower for mark in marks] == ["so"] and not has_modal
-    return (verb.index < verb.head.index and verb.tag != "VBG") or first.previous.form in (
+    return verb.index < verb.head.index or first.previous.form in (
         ",",
         "-",
         "–",
@@ -139,10 +160,12 @@ def _clause(verb: Word) -> Clause | None:
         # Of two subjects, the first is an opening remark.
         own = (
             own[own.index(subject.subtree()[0]) :]
-            if subjects[1:] and subject.subtree()[0] in own
+            if subjects[1:] and subjects[0].dep != "csubj" and subject.subtree()[0] in own
             else own
         )
         return Clause(verb, subject, own) if subject in own else None
+    if verb.with_dep("expl") and (things := verb.with_dep("attr")):
+        return Clause(verb, things[0], own)  # "There was a power cut."
     if verb.dep != "conj" or not verb.head:
         return _with_speaker(verb, own)
     first = _clause(verb.head)
@@ -170,6 +193,7 @@ def _own_words(verb: Word) -> list[Word]:
         word
         for word in verb.subtree()
         if word.dep == "intj"
+        or (word.lower == "since" and word.subtree()[-1].lemma in _CHATTING)
         or (
             word.dep == "advcl"
             and word.lemma in _CHATTING
@@ -190,6 +214,7 @@ def _own_words(verb: Word) -> list[Word]:
 
 def _is_link(word: Word, verb: Word) -> bool:
     is_manner = word.lower in ("well", "like", "so", "clearly") and word.index > verb.index
+    is_manner |= word.previous.lower == "not"  # "Not just a hobby"
     return word.dep == "advmod" and word.lower in _LINKING | _GRANTING and not is_manner
 
 
@@ -211,17 +236,22 @@ def _with_speaker(verb: Word, own: list[Word]) -> Clause | None:
     """Supplies the "I" that chat leaves out: "Went hiking", "Been busy", "Still learning"."""
     own = _trimmed(own)
     before = own[: own.index(verb)] if verb in own else [verb]
+    before = [word for word in before if word.lower != "been"]
     if verb.lemma in _OMITTED_IT or any(w.tag != "RB" and w.kind != "date" for w in before):
         return None
     if any(word.lower in ("me", "us") and word.head is verb for word in own):
         return None  # "Took me ages" is said of a thing.
     is_under_way = verb.previous.lower in ("still", "just", "currently", "finally", "also")
     is_under_way |= any(word.lower == "my" or word.kind == "date" for word in own)
-    has_clause = any(word.tag in ("VBD", "VBZ") for word in own if word is not verb)
+    has_clause = any(w.tag in ("VBD", "VBZ") and w.dep != "relcl" for w in own if w is not verb)
     if verb.lower in ("was", "were") or verb.with_dep("attr") or (has_clause and verb.tag == "VBG"):
         return None
     supplied = [_supplied("I", "i", "PRP", "nsubj", verb)]
-    if verb.lower == "been":
+    is_under_way |= (verb.lower, verb.next.lower) == (
+        "going",
+        "to",
+    ) and verb.next.next.lower != "be"
+    if "been" in (verb.lower, verb.previous.lower):
         supplied.append(_supplied("have", "have", "VBP", "aux", verb))
     elif verb.tag == "VBG" and is_under_way:
         supplied.append(_supplied("am", "be", "VBP", "aux", verb))
@@ -239,7 +269,7 @@ def _shown(verb: Word, thing: Word, own: list[Word]) -> Clause | None:
         word.lower in ("i", "my", "we", "our") for word in rest
     ):
         return None
-    if thing.lemma not in ("pic", "picture", "photo", "shot", "video"):
+    if thing.lemma not in PICTURES and thing.next.lower != "of" and not thing.with_dep("poss"):
         return None
     speaker = _supplied("I", "i", "PRP", "nsubj", verb)
     verb.text, verb.form, verb.lemma, verb.tag, thing.dep = (

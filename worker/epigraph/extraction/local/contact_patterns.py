@@ -10,7 +10,7 @@ from epigraph.extraction.local.mood import is_question
 from epigraph.extraction.local.phrases import phrase_start
 from epigraph.extraction.local.reference import Conversation, Party
 from epigraph.extraction.local.tense import Timing
-from epigraph.extraction.local.times import has_year, read_date
+from epigraph.extraction.local.times import has_year, is_duration, read_date
 from epigraph.extraction.local.words import Word
 
 RELATIONS = {"email": "HAS_EMAIL", "phone": "HAS_PHONE", "handle": "HAS_HANDLE"}
@@ -139,6 +139,8 @@ def _attribute(noun: Word, talk: Conversation) -> Iterator[Claim]:
         born = read_date(value.text, talk.said, is_future=False)
         if born and born < str(talk.said.year):
             yield from claims(owners, "BORN_ON", [born])
+    elif value.kind == "date" and re.search(r"\d", value.text) and not is_duration(value.text):
+        yield from claims(owners, "BORN_ON", [value.text])
 
 
 def _other_name(name: Word, talk: Conversation) -> Iterator[Claim]:

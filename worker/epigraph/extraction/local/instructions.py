@@ -25,7 +25,8 @@ _OUTPUT = r"(?:answers|replies|responses|explanations|summaries|emojis?|bullet p
 _INSTRUCTION = re.compile(
     rf"{_ALWAYS} {_ACT}\b"
     rf"|(?:{_ALWAYS} )?(?:keep|make|give|use|avoid|skip|write|format|limit|no)\b.*\b{_OUTPUT}\b"
-    r"|(?:answer|reply|respond|speak|talk|write)(?: to)?(?: me)?(?: only)? (?-i:in [A-Z]\w+$)"
+    r"|(?:speak|talk|write)(?: to)?(?: me)?(?: only)? (?-i:in [A-Z]\w+$)"
+    r"|(?:answer|reply|respond)(?: to me)?(?: only)? (?:in|with|using|briefly|concisely)\b"
     r"|(?:be|keep it|keep things) (?:more |less )?(?:brief|concise|short|direct|formal|blunt)\b"
     r"|use (?:metric|imperial|celsius|fahrenheit|british|american|plain|simple)\b"
     rf"|(?:when|whenever|every time) (?:i ask|you {_ACT}|you give)\b[^,]*, (?!i |you |it )",

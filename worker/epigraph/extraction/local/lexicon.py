@@ -132,6 +132,20 @@ MALE = words("he him his husband boyfriend brother father dad son nephew widower
 POSSESSIONS = words("car truck van bike motorcycle house apartment flat laptop boat store studio")
 ENDING_VERBS = words("sell quit give stop lose return donate drop finish close shut leave cancel")
 
+# These nouns name nothing in particular.
+VAGUE_NOUNS = words(
+    """thing laugh adventure path success attitude stuff something anything everything nothing
+    someone anyone everyone everybody lot ton load bit way kind sort time moment day while week year
+    today idea question point problem chance pic picture photo shot look peek update news word
+    support help advice encouragement tip suggestion feedback offer difference impact change fun
+    blast life world journey other people one best progress effort mind heart back eye try go step
+    part side place feeling sense reason end rest challenge dream goal joy happiness smile
+    positivity motivation strength hope love kindness spirit vibe energy experience opportunity
+    thought conversation chat talk future ride touch luck doubt clue minute second sec wait matter
+    deal hand work plan detail info information message email reply answer call note link example"""
+)
+PICTURES = words("pic picture photo shot video")
+
 # Verbs that open a sentence, and that the tagger joins to the name after them.
 OPENING_VERBS = words(
     """call text email contact ask tell meet met ping message see saw join joined joining left

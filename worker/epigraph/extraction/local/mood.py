@@ -28,6 +28,7 @@ _DOUBTING = words(
 )
 _NOT_YET = words("when whenever once until till")
 _AIMS = words("goal goals plan dream aim wish idea option")
+_EDITING = words("translate rewrite proofread summarize summarise rephrase correct edit example")
 _HEARSAY = words("rumor rumour")
 _FICTIONS = words("movie film story novel book show game dream script scenario roleplay")
 _CORRECTION = re.compile(
@@ -71,6 +72,9 @@ def _is_make_believe(verb: Word) -> bool:
     """As in "Say I work at Acme", "In the film, Tom ..." and "It's not like I ..."."""
     earlier = verb.before()[::-1]
     opening = [word.lower for word in earlier[:4]]
+    is_material = bool(earlier) and earlier[0].text.lower() in _EDITING
+    if is_material and any(word.form == ":" for word in earlier):
+        return True
     if opening[:1] == ["say"] or opening[:3] == ["let", "'s", "say"]:
         return True
     if opening[:1] == ["for"] and opening[1:2] in (["example"], ["instance"]):
@@ -104,6 +108,8 @@ def _is_condition_on(word: Word, verb: Word) -> bool:
     if word.lower not in _CONDITIONS:
         return False
     # "I'm in Oslo now, if you want to visit" does not depend on the listener.
+    if word.previous.lower == "even":
+        return False
     is_offer = word.next.lower in ("you", "anyone") and word.head is not verb
     return not is_offer or word.index < verb.index < word.index + 4
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from epigraph.extraction.local import lexicon
 from epigraph.extraction.local.names import join_names
 from epigraph.extraction.local.prose import prose_of
+from epigraph.extraction.local.repairs import mend, run_ons_apart, spell_out_s
 from epigraph.extraction.local.sentences import split
 from epigraph.extraction.local.times import is_duration
 from epigraph.extraction.local.words import Sentence, Word
@@ -34,7 +35,6 @@ _STAND_INS = {"Person": "John", "Location": "London"}
 _TITLES_ONLY = lexicon.ROLES - lexicon.words("head lead chair coach tutor nurse partner pilot cook")
 # After these, a word that the model has never seen is a name in lower case.
 _BEFORE_NAME = ("at", "joined", "left", "quit")
-_VERBS_TOO = {"work": "work", "works": "work", "live": "live", "lives": "live", "studies": "study"}
 _BEFORE_YEAR = ("in", "on", "since", "from", "to", "until", "till", "between", "and", "of", "for")
 
 
@@ -53,6 +53,11 @@ def parse(
             if word.is_unknown and token.is_lower and word.previous.lower in _BEFORE_NAME:
                 word.tag = "NNP"
         join_names(sentence, speakers)
+        spell_out_s(sentence)
+    by_text = [[part for whole in each for part in list(run_ons_apart(whole))] for each in by_text]
+    sentences = [sentence for each in by_text for sentence in each]
+    for sentence in sentences:
+        sentence.number()
     for each in by_text:
         by_end = {word.end: word for sentence in each for word in sentence.words}
         for sentence in each:
@@ -71,50 +76,8 @@ def parse(
                 word.head = sentence.words[token.head.i]
                 word.head.children.append(word)
         for word in sentence.words:
-            _mend_second_verb(word)
-            _mend_allergen(word)
-            _mend_having(word)
+            mend(word)
     return by_text
-
-
-def _mend_second_verb(word: Word) -> None:
-    """The tagger takes "work" for a noun in "I live in Oslo and work at Acme"."""
-    lemma = _VERBS_TOO.get(word.lower)
-    if not lemma or word.is_verb or word.previous.lower != "and":
-        return
-    first = next((each for each in word.before() if each.is_verb), None)
-    if first and word.previous.previous.is_name and word not in first.ancestors():
-        word.lemma = lemma
-        _attach(word, first.tag, "conj", first)
-
-
-def _mend_allergen(word: Word) -> None:
-    """The tagger takes "shellfish" for a verb in "allergic to shellfish"."""
-    link, adjective = word.previous, word.previous.previous
-    is_misread = (adjective.lower, link.lower) == ("allergic", "to") and link.head is word
-    if is_misread and word not in adjective.ancestors():
-        _attach(link, "IN", "prep", adjective)
-        _attach(word, "NN", "pobj", link)
-
-
-def _mend_having(word: Word) -> None:
-    """The parser takes "type" for the verb of "I have type 2 diabetes"."""
-    noun = word.head
-    if word.lemma == "have" and word.dep == "aux" and noun and noun.is_noun and not noun.head:
-        noun.children.remove(word)
-        word.head, word.dep = None, "ROOT"
-        things = noun.with_dep("dobj")
-        for child in list(noun.children):
-            if child.index < word.index or child in things or child.dep in ("cc", "conj", "punct"):
-                _attach(child, child.tag, child.dep, word)
-        _attach(noun, noun.tag, *(("compound", things[0]) if things else ("dobj", word)))
-
-
-def _attach(word: Word, tag: str, dep: str, head: Word) -> None:
-    if word.head:
-        word.head.children.remove(word)
-    word.tag, word.dep, word.head = tag, dep, head
-    head.children.append(word)
 
 
 def _run(

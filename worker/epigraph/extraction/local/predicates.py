@@ -23,7 +23,6 @@ _CANCELLING = words("cancel scrap")
 _STATIVE = words("be have own live feel know want need like love hate enjoy believe")
 _ABILITIES = words("speak play read eat drink drive swim stand afford have walk tolerate")
 _GOING = words("go fly travel head leave")
-_NEGATIONS = words("not never")
 
 
 @dataclass(slots=True)
@@ -64,7 +63,7 @@ class Predicate:
 def predicate_of(clause: Clause, talk: Conversation) -> Predicate | None:
     """None for what is only asked, supposed or possible."""
     head, helpers = clause.verb, {word.lower for word in clause.helpers}
-    is_negated = bool(helpers & _NEGATIONS)
+    is_negated = clause.is_negated
     if is_supposed(head) or head.is_quoted or not _is_actual(clause, helpers, is_negated):
         return None
     chain = [head]
@@ -219,6 +218,8 @@ def _feeling(clause: Clause, verb: Word, is_negated: bool) -> tuple[str | None, 
             return feeling, None
     elif verb.lemma == "stand" and is_negated:
         return "DISLIKES", None
+    elif (verb.lower, verb.next.lower) == ("gone", "off") and verb.next.next.is_noun:
+        return "DISLIKES", verb.next.next
     elif verb.lemma == "be":
         for word in clause.of(verb, "attr", "acomp", "prep"):
             links = [word] if word.dep == "prep" else clause.of(word, "prep")

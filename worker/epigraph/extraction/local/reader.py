@@ -1,7 +1,6 @@
 """Reads a chunk's sentences in order, and gathers their entities and facts."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
 
 from epigraph.extraction.local import lexicon
 from epigraph.extraction.local.answers import spelled_out
@@ -15,11 +14,13 @@ from epigraph.extraction.local.kin_patterns import kin_claims
 from epigraph.extraction.local.mood import corrects, is_question, takes_back
 from epigraph.extraction.local.noun_patterns import noun_claims
 from epigraph.extraction.local.predicates import Predicate, predicate_of
+from epigraph.extraction.local.quotations import remark_with_context
 from epigraph.extraction.local.reference import Conversation, Party
 from epigraph.extraction.local.role_patterns import role_claims
 from epigraph.extraction.local.small_talk import is_small_talk
 from epigraph.extraction.local.statements import statement_claims
 from epigraph.extraction.local.tense import Timing
+from epigraph.extraction.local.topics import notice_topic
 from epigraph.extraction.local.verb_patterns import verb_claims
 from epigraph.extraction.local.wording import sentence_of, standing_alone
 from epigraph.extraction.local.words import Sentence, Word
@@ -42,19 +43,20 @@ def read(chunk: Chunk, vocabulary: Vocabulary, parse: Parser) -> Extraction:
     talk = Conversation([turn.speaker_label for turn in turns if turn.speaker_label], vocabulary)
     parties: list[Party] = []
     facts: list[ExtractedFact] = []
-    asked: Sentence | None = None
+    last: list[Sentence] = []
     parsed = parse([_text_to_read(turn) for turn in turns])
     for number, (turn, sentences) in enumerate(zip(turns, parsed, strict=True), 1 - len(earlier)):
         asker = talk.speaker
         talk.begin_turn(turn.speaker_label, turn.at.date())
         speaker = talk.speaker
-        is_reply = sentences and speaker and speaker is not asker
-        if asked and is_reply and (answer := spelled_out(asked, sentences[0])):
+        before, last = last if speaker and speaker is not asker else [], sentences
+        asked = next(filter(is_question, reversed(before[-2:])), None)
+        if asked and sentences and (answer := spelled_out(asked, sentences[0])):
             sentences = [*parse([answer])[0], *sentences]
-        asked = next(filter(is_question, reversed(sentences[-2:])), None)
         if turn.role != "user":
             continue
         found = _turn_claims(sentences, talk)
+        found = found or list(remark_with_context(before, sentences, talk))
         if number > 0:
             names = (word for sentence in sentences for word in sentence.words if word.is_name)
             parties += (talk.party(name) for name in names if talk.is_entity(name))
@@ -104,11 +106,14 @@ def _sentence_claims(sentence: Sentence, talk: Conversation) -> Iterator[Claim]:
     for found in matched.values():
         yield from found
     read: set[Word] = set()
-    for whole in chain(main_clauses(sentence), inner_clauses(sentence)):
-        clause = None if whole.verb in read else standing_alone(whole, talk)
+    main = list(main_clauses(sentence))
+    for whole in (*main, *inner_clauses(sentence)):
+        clause = None if whole.verb in read and whole not in main else standing_alone(whole, talk)
         if clause and (stated := _clause_claims(clause, matched, talk)) is not None:
             read.update(clause.words)
             yield from stated
+        if whole in main:
+            notice_topic(whole, talk)
 
 
 def _pattern_claims(words: Sequence[Word], talk: Conversation) -> dict[Word, list[Claim]]:

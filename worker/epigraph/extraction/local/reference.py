@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 from epigraph.extraction.local import lexicon
-from epigraph.extraction.local.appositions import copula_of, is_addressed, names_after
+from epigraph.extraction.local.appositions import copula_of, is_addressed, is_in_list, names_after
 from epigraph.extraction.local.given_names import PET_NAMES, has_given_name, is_womans_name
 from epigraph.extraction.local.lexicon import words
 from epigraph.extraction.local.phrases import SUBJECT, skip_adverbs, stands_alone
@@ -16,6 +17,14 @@ from epigraph.model.vocabulary import TYPES, UNKNOWN_TYPE, Vocabulary
 FIRST_PERSON = words("i me my myself we us our")
 _THIRD_PERSON = words("he him his she her")
 _TELLING_APART = words("older younger elder eldest oldest youngest best other old former late")
+_SOMEONE = (
+    lexicon.RELATIVES
+    | lexicon.PETS
+    | words(
+        """girl boy woman man lady guy person someone stranger veteran student teacher coach author
+    player"""
+    )
+)
 # How many turns back a pronoun may point.
 _MEMORY = 2
 
@@ -63,6 +72,14 @@ class Party:
         return self.type == wanted or not self.is_sure
 
 
+class Topic(NamedTuple):
+    """What "it" or "they" would stand for."""
+
+    text: str
+    is_plural: bool
+    raised_by: Party | None
+
+
 class Conversation:
     """What has been named so far in one chunk, and who is speaking."""
 
@@ -72,6 +89,7 @@ class Conversation:
         self.speakers = list(dict.fromkeys(map(self.speaker_called, speakers)))
         self.speaker: Party | None = None
         self.said = date.min
+        self.topic: Topic | None = None
         # Whose relative or pet this turn last spoke of without a name, and by what noun.
         self.unnamed: tuple[list[Party], Word] | None = None
         self._named: dict[Word, Party] = {}
@@ -89,6 +107,8 @@ class Conversation:
         self._turn += 1
         self._mentions = [each for each in self._mentions if each[0] >= self._turn - _MEMORY]
         self.said, self.unnamed, self._group = said, None, []
+        if self.topic and self.topic.raised_by is not self.speaker:
+            self.topic = None
         self.speaker = self._parties[speaker.casefold()] if speaker else None
 
     def remember(self, sentence: Sentence) -> None:
@@ -163,7 +183,7 @@ class Conversation:
         if not word.is_noun:
             return []
         names = names_after(word) or [each for each in word.with_dep("appos") if each.is_name]
-        if names:
+        if names and not is_in_list(names[0]):
             return [self.party(name) for name in names]
         if word.dep == "appos" and word.head and word.head.is_name:
             return [self.party(word.head)]
@@ -318,7 +338,7 @@ class Conversation:
                 if (party.type in ("Person", "Pet") or is_actor) and not is_addressed(word):
                     found.append(word)
             elif word.lower in ("he", "she") or (
-                word.lemma in lexicon.RELATIVES | lexicon.PETS
+                word.lemma in _SOMEONE
                 and word.tag == "NN"
                 and word.dep not in ("attr", "appos", "conj")
             ):

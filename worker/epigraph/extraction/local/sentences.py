@@ -48,7 +48,7 @@ _SPELLED_OUT = {
     "'cause": ("because",),
     "cuz": ("because",),
     "ca": ("can",),
-    "gotta": ("have", "to"),
+    "gotta": ("got", "to"),
     "wo": ("will",),
     "wont": ("will", "not"),
     "cant": ("can", "not"),
@@ -142,6 +142,7 @@ def _apart_from_question(run: list[Word]) -> list[list[Word]]:
     """Cuts "I live in Oslo, do you?" in two, so that the first part is no question."""
     if run and "?" in run[-1].form:
         for index, word in enumerate(run[:-1]):
-            if word.form in ",-–—" and run[index + 1].lower in _ASKING:
+            is_aside = word.form in "-–—" and any(each.form == "I" for each in run[:index][:8])
+            if is_aside or (word.form in ",-–—" and run[index + 1].lower in _ASKING):
                 return [run[:index], run[index + 1 :]]
     return [run]

@@ -10,6 +10,7 @@ from epigraph.extraction.local.clauses import Clause
 from epigraph.extraction.local.lexicon import words
 from epigraph.extraction.local.predicates import Predicate
 from epigraph.extraction.local.reference import Conversation, Party
+from epigraph.extraction.local.times import is_duration
 from epigraph.extraction.local.wording import SINGULAR, phrase_of, sentence_of, third_person
 from epigraph.extraction.local.words import Word
 from epigraph.model.vocabulary import relation_name
@@ -18,6 +19,8 @@ from epigraph.model.vocabulary import relation_name
 _TRAVELLING = words("go fly travel head visit drive")
 _TRIPS = words("trip flight vacation holiday visit")
 _HOLDING = words("go have take do attend host book plan make be cancel call scrap")
+# These are the speaker's even with no "my".
+_OWN_FIGURES = words("budget rent salary")
 _MEASURES = words("dose dosage prescription amount")
 
 
@@ -46,10 +49,19 @@ def _source(clause: Clause, talk: Conversation) -> Party | None:
         for party in talk.meant_by(word):
             if not word.is_name or talk.is_entity(word):
                 return party
-    is_mentioned = any(
-        word.lower in SINGULAR | {"our", "we"} and not word.is_quoted for word in clause.words
+    said = {word.lower for word in clause.words if not word.is_quoted}
+    # In the present tense, "our" and "we" are often everyone: "Pets touch our hearts".
+    is_ours = clause.finite.tag == "VBD" or any(word.lower == "our" for word in subject.children)
+    # "The launch is on 3 May" is worth keeping, as something that the speaker said.
+    is_exact = any(word.lower == "the" for word in subject.children) and any(
+        not is_duration(word.text)
+        if word.kind == "date"
+        else word.tag == "CD" and word.text[-1].isdigit()
+        for word in clause.words
     )
-    return talk.speaker if is_mentioned else None
+    is_exact |= subject.text.lower() in _OWN_FIGURES
+    is_told = said & {"i", "me", "my"} or (is_ours and said & {"we", "our"}) or is_exact
+    return talk.speaker if is_told else None
 
 
 def _only(thing: Word, things: list[Word], clause: Clause) -> Clause:
@@ -127,6 +139,8 @@ class _Shaper:
             parts.append(link.lower)
         elif verb.lemma == "get" and self._clause.finite.lemma == "have":
             parts = ["has"]
+        if verb.lower == "been" and parts[-1] == "to":
+            parts = ["visited"]
         if parts == ["has"] and thing and thing.lemma in lexicon.PETS:
             return "HAS_PET" if self._said.is_denied else "HAS"
         return relation_name(" ".join(parts))
@@ -137,16 +151,19 @@ class _Shaper:
         subject = clause.subject
         if thing in amount.words or (thing and thing.kind == "date"):
             thing = None
-        if amount.is_change or (self._said.is_being and subject.is_noun):
+        if amount.is_change or (self._said.is_being and (subject.is_noun or subject.is_name)):
             thing = next(iter(clause.of(self._verb, "dobj")), None) or subject
             if not thing.is_noun and not thing.is_name:
                 thing = amount.thing
-            if thing is None or not (amount.is_change or thing.with_dep("poss")):
+            is_own = thing and (thing.with_dep("poss") or thing.text.lower() in _OWN_FIGURES)
+            if thing is None or not (amount.is_change or is_own):
                 return None
             owner = next(iter(self._talk.owners(thing)), claim.source)
             claim = claim._replace(source=owner, kind="state", value=amount.value)
             if amount.is_change:
                 claim = claim._replace(timing=claim.timing._replace(ended=False))
+            if thing.lemma in _MEASURES and thing.next.lower == "of":
+                thing = next(iter(clause.of(thing.next, "pobj")), thing)
             named = self._bare(thing, amount)
             if DOSE.fullmatch(amount.value):
                 return claim._replace(relation="TAKES", target=named)
@@ -173,7 +190,7 @@ class _Shaper:
             if place := next((word for word in near if word.is_name), None):
                 return f"trip to {place.text}"
         if thing is clause.subject:
-            if self._said.is_cancelled and thing.is_noun:
+            if thing.is_noun and (self._said.is_cancelled or not self._rest()):
                 return self._bare(thing)
             return self._rest(with_verb=not self._said.is_being or is_subject) or verb.lemma
         return self._bare(thing) if verb.lemma in _HOLDING else self._rest(with_verb=True)

@@ -46,7 +46,8 @@ def timing_from(dates: list[Word], verb: Word, change: Change, said: date) -> Ti
             if tense in ("perfect", "present") and change == "state":
                 start, is_ongoing = read_date(word.text, said, is_future=False), True
             continue
-        when = read_date(word.text, said, is_future and preposition != "since")
+        is_ahead = is_future or (tense == "present" and preposition in _UNTIL)
+        when = read_date(word.text, said, is_ahead and preposition != "since")
         is_ongoing |= preposition == "since"
         if is_dated_by_end or preposition in _UNTIL or (start and preposition in _THROUGH):
             end = end or when

@@ -105,8 +105,11 @@ def worded_date(written: str, said: date, is_future: bool) -> tuple[str, str] | 
     first, *_, last = text.split() * 2
     if last in ("ago", "back") and (when is None or "week" in text or "few" in text):
         return "", f"{text.rpartition(' ')[0]} before {today}"
-    if first in _STEPS and re.fullmatch(f"week|weekend|{_SEASON}", last):
-        return "in", f"the {last} {('of', 'after', 'before')[_STEPS[first]]} {today}"
+    if when and re.fullmatch(_SEASON, last):
+        return "in", f"the {last} of {when}"
+    if first in _STEPS and last in ("week", "weekend", "winter"):
+        side = ("of", "after", "before")[_STEPS[first]]
+        return "on" if last == "weekend" else "in", f"the {last} {side} {today}"
     return ("on" if len(when) > len("2021-03") else "in", _spelled(when)) if when else None
 
 

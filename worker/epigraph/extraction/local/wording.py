@@ -10,7 +10,7 @@ from epigraph.extraction.local.words import Word
 SINGULAR = words("i me my myself mine")
 PLURAL = words("we us our ourselves ours")
 _HE_OR_SHE = words("he him his she her")
-_LISTENER = words("you your yours yourself y'all ya")
+LISTENER = words("you your yours yourself y'all ya")
 _THEY = words("they them their")
 _POINTING = words("this that these those")
 _AS_THEY = {
@@ -20,6 +20,7 @@ _AS_THEY = {
     **dict.fromkeys(("mine", "ours"), "theirs"),
     **dict.fromkeys(("myself", "ourselves"), "themselves"),
 }
+_IDIOMS_WITH_IT = words("get do appreciate keep mean know believe have feel")
 _OPTIONAL = ("advcl", "relcl", "acl", "conj", "appos", "parataxis", "npadvmod")
 
 
@@ -38,27 +39,46 @@ def standing_alone(clause: Clause, talk: Conversation) -> Clause | None:
         above = [word, *word.ancestors()]
         above = above[: above.index(clause.verb)] if clause.verb in above else []
         phrase = next((each for each in above if _is_optional(each, clause)), None)
-        if phrase is None or any(each.dep == "neg" for each in clause.helpers):
+        if phrase is None or clause.is_negated:
             return None
         clause = clause.without(phrase)
     return clause if {clause.verb, clause.subject} <= set(clause.words) else None
 
 
 def _is_optional(word: Word, clause: Clause) -> bool:
-    if word.dep == "prep" and word.head and word.head.is_verb:
-        has_object = any(each.is_noun for each in clause.of(word.head, "dobj"))
-        return has_object and word.head.lemma not in ("put", "give", "bring", "keep", "have")
-    return word.dep in _OPTIONAL or (word.lower in ("here", "there") and word.dep == "advmod")
+    head = word.head
+    if word.dep == "prep" and head:
+        if word.index < head.index or (word.lower == "like" and head.is_noun):
+            return True
+        if word.lower == "about" and head.is_noun and head.dep in ("pobj", "conj"):
+            return True
+        others = [each for each in clause.of(head, "dobj", "prep") if each is not word]
+        is_needed = head.lemma in (
+            "put",
+            "give",
+            "bring",
+            "keep",
+            "have",
+            "make",
+            "get",
+            "take",
+            "rely",
+        )
+        return head.is_verb and bool(others) and not is_needed
+    is_purpose = word.dep == "xcomp" and head is not None and bool(clause.of(head, "dobj"))
+    is_place = word.lower in ("here", "there") and head is not None and head.lemma != "be"
+    return word.dep in _OPTIONAL or is_purpose or is_place
 
 
 def _points_outside(word: Word, clause: Clause, talk: Conversation) -> bool:
     if word.is_quoted:
         return False
     if word.lower in SINGULAR | PLURAL:
-        return talk.speaker is None
+        is_elliptic = word.lower in ("mine", "ours") and word.previous.lower != "of"
+        return talk.speaker is None or is_elliptic
     if word.lower in _HE_OR_SHE:
         return not talk.meant_by(word)
-    if word is clause.subject and _is_anyone(word):
+    if (word is clause.subject and _is_anyone(word)) or _topic_of(word, clause, talk):
         return False
     if word.lower in _THEY or word.lower in ("it", "its", "there"):
         earlier = clause.words[: clause.words.index(word)]
@@ -68,7 +88,7 @@ def _points_outside(word: Word, clause: Clause, talk: Conversation) -> bool:
         has_noun = verb.dep != "relcl" and any(
             each.tag in tags
             and each.kind != "date"
-            and each.index < verb.index
+            and (each.index < verb.index or word.lower == "their")
             and (each is not clause.subject or verb is not clause.verb or word.tag == "PRP$")
             for each in earlier
         )
@@ -76,9 +96,25 @@ def _points_outside(word: Word, clause: Clause, talk: Conversation) -> bool:
             (has_noun and word.lower != "there") or word.dep == "expl" or _is_placeholder(word)
         )
     if word.lower in _POINTING:
-        return word.tag == "DT" and word.dep not in ("det", "mark")
+        return word.tag == "DT" and word.dep not in ("det", "mark") and not word.children
     is_one = word.lemma == "one" and (word.is_noun or word.dep in ("dobj", "pobj", "attr"))
-    return word.lower in _LISTENER or word.lower == "here" or (is_one and word.next.lower != "of")
+    is_one &= word.previous.lower not in ("loved", "little", "no")
+    return word.lower in LISTENER or word.lower == "here" or (is_one and word.next.lower != "of")
+
+
+def _topic_of(word: Word, clause: Clause, talk: Conversation) -> str | None:
+    """What a pronoun stands for, where it is the subject, or the object of what "I" did."""
+    topic, verb = talk.topic, clause.verb
+    if topic is None or word.lower not in (("they", "them") if topic.is_plural else ("it",)):
+        return None
+    if word is clause.subject:
+        is_personal = any(each.lower in ("me", "my") or each.tag == "CD" for each in clause.words)
+        # "It's great to ..." and "It feels like ..." are about nothing earlier.
+        is_empty = verb.lemma in ("be", "feel", "seem", "take", "look", "sound", "turn", "mean")
+        is_fresh = topic.raised_by is talk.speaker
+        return topic.text if is_personal and is_fresh and not is_empty else None
+    is_object = word.dep == "dobj" and word.head is verb and clause.subject.lower in ("i", "we")
+    return topic.text if is_object and verb.lemma not in _IDIOMS_WITH_IT else None
 
 
 def _is_anyone(word: Word) -> bool:
@@ -111,8 +147,16 @@ def sentence_of(clause: Clause, talk: Conversation) -> str:
     return (text if is_name else text[0].upper() + text[1:]).removesuffix(".") + "."
 
 
+def reported(clause: Clause, talk: Conversation) -> str:
+    """The clause as it goes on after "Ann said that"."""
+    return _joined(clause.words, _Rewriter(clause, talk, is_reported=True).shown)
+
+
 def phrase_of(phrase: list[Word], clause: Clause, talk: Conversation) -> str:
-    shown = _Rewriter(clause, talk).shown
+    return _joined(phrase, _Rewriter(clause, talk).shown)
+
+
+def _joined(phrase: list[Word], shown: dict[Word, str]) -> str:
     text, last = "", None
     for word in phrase:
         if not shown[word]:
@@ -128,15 +172,16 @@ def phrase_of(phrase: list[Word], clause: Clause, talk: Conversation) -> str:
 class _Rewriter:
     """Decides how each word is shown. The speaker is named once, and is then "they"."""
 
-    def __init__(self, clause: Clause, talk: Conversation) -> None:
+    def __init__(self, clause: Clause, talk: Conversation, is_reported: bool = False) -> None:
         self.shown: dict[Word, str] = {}
         self._clause, self._talk = clause, talk
         self._named: set[Party] = set()
+        self._is_shared_subject = any(word.lower == "i" for word in clause.subject.with_dep("conj"))
         # "They" is clear only if it can mean nobody but the subject.
         self._may_say_they = (
-            clause.subject.lower in ("i", "we") or clause.subject.with_dep("conj")
+            is_reported or clause.subject.lower in ("i", "we") or self._is_shared_subject
         ) and not any(word.lower in _THEY for word in clause.words)
-        self._is_speaker_named = False
+        self._is_speaker_named = self._is_reported = is_reported
         for word in clause.words:
             self.shown.setdefault(word, word.text if word.is_quoted else self._word(word))
             if word.is_name or word.is_noun:
@@ -145,11 +190,16 @@ class _Rewriter:
     def _word(self, word: Word) -> str:
         if word.lower in SINGULAR | PLURAL:
             return self._speaker(word)
+        if self._is_reported and word.lower in _HE_OR_SHE | _THEY | _POINTING | {"it"}:
+            return word.lower
         if word.lower in _HE_OR_SHE:
             (party, *_) = self._talk.meant_by(word)
             if party not in self._named:
                 self._named.add(party)
                 return party.label + ("'s" if word.tag == "PRP$" else "")
+        if topic := _topic_of(word, self._clause, self._talk):
+            self._is_speaker_named |= "'s " in topic
+            return topic
         if _is_anyone(word):
             return "someone"
         if word.kind == "date":
@@ -161,10 +211,8 @@ class _Rewriter:
         if word.lower == "'d":
             return "had" if word.head and word.head.tag == "VBN" else "would"
         if word.lower == "'s" and word.is_verb:
-            is_perfect = word.dep == "aux" and word.head and word.head.tag in ("VBN", "VBD")
-            is_perfect = is_perfect or word.next.lower in ("got", "been")
-            return "has" if is_perfect else "is"
-        is_opening = word is self._clause.words[0] and word.text.istitle()
+            return "has" if word.next.lower in ("got", "been") else "is"
+        is_opening = word.index == 0 and word.text.istitle()
         return word.text.lower() if is_opening and word.kind == "word" else word.text
 
     def _speaker(self, word: Word) -> str:
@@ -172,7 +220,9 @@ class _Rewriter:
         is_first = not self._is_speaker_named or (
             word.previous.lower == "and" and word.lower == "i"
         )
-        is_new_group = word.lower in ("we", "us") and self._clause.subject.lower == "i"
+        is_new_group = word.lower in ("we", "us") and (
+            self._clause.subject.lower == "i" or self._is_reported
+        )
         self._is_speaker_named = True
         if word.lower.endswith(("self", "selves")) or (
             self._may_say_they and not is_first and not is_new_group
