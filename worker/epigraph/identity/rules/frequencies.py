@@ -118,12 +118,15 @@ def login_bits(login: str) -> float:
     readings = [_PER_LETTER * len(letters)]
     if letters and is_listed(letters):
         readings.append(min(word_bits(letters), _ONE_WORD_LOGIN))
+    english = _table("en")
     for cut in range(1, min(len(letters), 20)):
         parts = letters[:cut], letters[cut:]
-        # Short strings are nearly all words in some language.
-        if all(len(part) == 1 or (len(part) > 3 and is_listed(part)) for part in parts):
-            readings.append(word_bits(*parts) + _JOINT)
         short, long = sorted(parts, key=len)
-        if len(short) <= 3 < len(long) and is_listed(long):
+        if len(long) <= 3 or long not in english:
+            continue
+        # Short strings are nearly all words in some language, so they count by their letters.
+        if len(short) <= 3:
             readings.append(word_bits(long) + _PER_LETTER * len(short) + _JOINT)
+        elif short in english:
+            readings.append(word_bits(*parts) + _JOINT)
     return min(readings) + digit_bits(login)

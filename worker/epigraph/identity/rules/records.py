@@ -128,7 +128,7 @@ def review_keys_of(reference: Reference) -> set[str]:
     """Entities that share one of these are compared for review. A common login is enough."""
     record = record_of(reference)
     logins = record.logins if reference.identifiers else ()
-    return keys_of(record) | {f"w:{login}" for login in logins}
+    return keys_of(record._replace(logins=frozenset())) | {f"w:{login}" for login in logins}
 
 
 def keys_of(record: Record) -> set[str]:
