@@ -6,7 +6,7 @@ from epigraph.curation.forget import forget
 from epigraph.search import request, scans
 from epigraph.search.rules import terms
 from epigraph.search.search import Filters, search
-from epigraph.storage import vectors
+from epigraph.storage import vector_indexes, vectors
 from tests.search.samples import ids, note
 from tests.support.provider import Request, refusal
 from tests.support.stepped import person
@@ -73,11 +73,11 @@ def test_filters_and_deletes_starve_no_index(memory, synonyms, monkeypatch):
     near = [note(f"near-{n}", f"dog dog dog n{n}", thread="near") for n in range(300)]
     far = [note(f"far-{n}", f"a dog with f{n} too", thread="far") for n in range(12)]
     memory.add(*near, *far)
-    monkeypatch.setitem(vectors._INDEX_FROM, "chunk", 100)
+    monkeypatch.setitem(vector_indexes.INDEX_FROM, "chunk", 100)
     with memory.store.transaction() as tx:
         domain_id = tx.value("SELECT id FROM epigraph.domains WHERE name = %(n)s", n=memory.domain)
         space = vectors.current_space(tx, domain_id)
-    vectors.build_indexes(memory.store.database, space)
+    vector_indexes.maintain(memory.store.database, [space.id])
     assert memory.sql(f"SELECT to_regclass('epigraph.embeddings_{space.id}_chunk')")[0][0]
 
     def threads(query, **filters):

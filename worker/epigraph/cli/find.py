@@ -111,6 +111,9 @@ def context(
     ctx: typer.Context,
     question: Annotated[list[str], typer.Argument(help="What the prompt must answer.")],
     max_tokens: MaxTokens = 1000,
+    profile: Annotated[
+        bool, typer.Option("--profile", help="Begin with the owner's profile.")
+    ] = False,
     since: options.Since = None,
     until: options.Until = None,
     thread: options.Thread = None,
@@ -125,6 +128,7 @@ def context(
 ) -> None:
     """Print the best facts and quotes for a prompt."""
     text = _query_text(ctx, question)
+    from epigraph.profile.profile import context_with_profile
     from epigraph.search.context import context_for
     from epigraph.search.filters import Filters
 
@@ -133,7 +137,8 @@ def context(
     )
     with open_store() as store:
         name = domain_name(store, domain)
-        found = context_for(store, name, text, max_tokens=max_tokens, filters=filters)
+        find = context_with_profile if profile else context_for
+        found = find(store, name, text, max_tokens=max_tokens, filters=filters)
     _print_text(found, as_json)
 
 

@@ -51,15 +51,21 @@ class SearchMethods(ClientBase):
         question: str,
         *,
         max_tokens: int = 1000,
+        profile: bool = False,
         domain: str | None = None,
         **filters: Unpack[FilterArguments],
     ) -> Context:
-        """The best facts and quotes for a question; `text` is ready for a prompt."""
+        """The best facts and quotes for a question; `text` is ready for a prompt.
+
+        With `profile`, it begins with the profile of the domain's owner.
+        """
+        from epigraph.profile.profile import context_with_profile
         from epigraph.search.context import context_for
         from epigraph.search.filters import Filters
 
         name, chosen = self._domain(domain), Filters(**filters)
-        return context_for(self._store, name, question, max_tokens=max_tokens, filters=chosen)
+        find = context_with_profile if profile else context_for
+        return find(self._store, name, question, max_tokens=max_tokens, filters=chosen)
 
     def summarize(
         self,

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from epigraph.mcp_server.session import Domain, Result, Time, Tools
 from epigraph.model.plain_data import as_data
+from epigraph.profile.profile import context_with_profile
 from epigraph.search.context import context_for
 from epigraph.search.facts import FactView, facts_of
 from epigraph.search.filters import Filters
@@ -41,11 +42,17 @@ class Knowing(Tools):
         }
 
     def get_context(
-        self, question: str, maxTokens: Tokens = 1000, asOf: Time = None, domain: Domain = None
+        self,
+        question: str,
+        maxTokens: Tokens = 1000,
+        asOf: Time = None,
+        domain: Domain = None,
+        profile: Annotated[bool, Field(description="Begin with the user's profile.")] = False,
     ) -> Result:
         """The facts and quotes that best answer a question, within a token budget. Start here."""
         name, filters = self._domain(domain), Filters(as_of=asOf)
-        found = context_for(self._store, name, question, max_tokens=maxTokens, filters=filters)
+        find = context_with_profile if profile else context_for
+        found = find(self._store, name, question, max_tokens=maxTokens, filters=filters)
         return dict(as_data(found))
 
     def summarize_memories(

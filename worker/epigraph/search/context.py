@@ -5,16 +5,19 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
+from epigraph.errors import Unavailable
 from epigraph.model.text import estimate_tokens
+from epigraph.search.embedding import similarities
 from epigraph.search.filters import NO_FILTERS, Filters, check_range
 from epigraph.search.queries import graph
 from epigraph.search.queries.candidates import Corpus
-from epigraph.search.request import prepare
+from epigraph.search.request import Request, prepare
 from epigraph.search.retrieval import FoundFact, Retrieval
 from epigraph.search.rules.packing import FactLine, pack
 from epigraph.search.rules.passages import Passage
 from epigraph.search.rules.wording import attribution
 from epigraph.search.rules.words import sentences
+from epigraph.settings import Settings
 from epigraph.storage.database import Transaction
 from epigraph.storage.store import Store
 
@@ -23,6 +26,7 @@ MAX_TOKENS = 1_000_000
 _TOKENS_A_LINE = 15
 _SOURCES_A_FACT = 3
 _MAX_INSTRUCTIONS = 10
+_RERANKED = 48
 _CLAUSE = re.compile(r"[;,] |\b(?:and|but)\b")
 
 
@@ -56,16 +60,35 @@ def context_for(
     with store.transaction(snapshot=True) as tx:
         found = Retrieval(tx, request, limit, by_episode=False, instructions=_MAX_INSTRUCTIONS)
         overturned = _overturned(tx, found, moment)
+    try:
+        passages = _reranked(store.settings, request, found, max_tokens)
+    except Unavailable as reason:
+        passages = found.passages
+        notes = [*notes, f"Messages were ranked by their words: {str(reason).rstrip('.')}."]
     lines = [_line(found, fact, moment) for fact in found.facts if fact.sources]
     instructions = [line for line in lines if line.kind == "instruction"]
     facts = [line for line in lines if line.score]
-    text, episodes = pack(
-        instructions, facts, found.passages, overturned, request.finder, max_tokens
-    )
+    text, episodes = pack(instructions, facts, passages, overturned, request.finder, max_tokens)
     # With room for anything, an empty text means that nothing was worth quoting.
-    if not text and pack([], facts[:1], found.passages, {}, request.finder, MAX_TOKENS).text:
+    if not text and pack([], facts[:1], passages, {}, request.finder, MAX_TOKENS).text:
         notes = [*notes, "Nothing that was found fits so few tokens."]
     return Context(text, estimate_tokens(text), episodes, notes)
+
+
+def _reranked(
+    settings: Settings, request: Request, found: Retrieval, max_tokens: int
+) -> list[Passage]:
+    """A chunk's vector blurs its messages, so the best of those are embedded one by one."""
+    best = [each for each in found.passages[:_RERANKED] if each.similarity is None and each.is_said]
+    lines = [f"{each.who}: {each.text}" if each.who else each.text for each in best]
+    all_fit = (
+        estimate_tokens("".join(each.text for each in found.passages[:_RERANKED])) < max_tokens / 2
+    )
+    if request.vector is None or not best or all_fit:
+        return found.passages
+    for each, similarity in zip(best, similarities(settings, request.vector, lines), strict=True):
+        each.similarity = similarity
+    return found.ranked_passages()
 
 
 def _line(found: Retrieval, fact: FoundFact, moment: datetime) -> FactLine:
@@ -74,7 +97,7 @@ def _line(found: Retrieval, fact: FoundFact, moment: datetime) -> FactLine:
     keys = list(dict.fromkeys(each.key for each in fact.sources))[:_SOURCES_A_FACT]
     stating = found.stating(latest.version_id, latest.statement(fact.row))
     text = f"{fact.row.text.dated(moment)} {said_by}"
-    return FactLine(text, keys, fact.score, fact.row.kind, stating)
+    return FactLine(text, keys, fact.score, fact.row.kind, latest.part is not None, stating)
 
 
 def _overturned(tx: Transaction, found: Retrieval, moment: datetime) -> dict[Passage, list[str]]:

@@ -1,5 +1,7 @@
-"""The vector of a query."""
+"""The vector of a query, and how near a text lies to it."""
 
+import math
+import operator
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -57,3 +59,18 @@ def embed(settings: Settings, spaces: Sequence[Space], texts: Sequence[str]) -> 
     # Cosine ignores scale, and half precision keeps no more digits than these.
     largest = max(map(abs, mean)) or 1.0
     return QueryVector(space, [round(value / largest, 4) for value in mean])
+
+
+def similarities(settings: Settings, query: QueryVector, texts: Sequence[str]) -> list[float]:
+    """Embeds the texts, and gives each one's cosine to the query. Raises Unavailable."""
+    embedder = query_embedder(settings)
+    assert embedder is not None  # It made the query's vector.
+    try:
+        found = embedder.embed(texts).vectors
+    except ProviderError as error:
+        raise Unavailable(f"the messages could not be embedded: {error}") from None
+    length = math.hypot(*query.values)
+    return [
+        sum(map(operator.mul, each, query.values)) / (length * math.hypot(*each) or 1.0)
+        for each in found
+    ]

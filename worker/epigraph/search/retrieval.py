@@ -64,6 +64,7 @@ class Retrieval:
         self._chunks: dict[tuple[int, int | None], FoundChunk] = {}
         self._versions: dict[int, list[Passage]] = defaultdict(list)
         candidates = find_candidates(tx, request, limit, by_episode=by_episode)
+        self._background = candidates.background["chunk"]
         self.facts = self._rank_facts(candidates, instructions)
         self.entities = self._rank_entities(candidates) if "entity" in request.counts else []
         self.mentions = self._read_sources()
@@ -167,9 +168,9 @@ class Retrieval:
     def _rank_passages(self, candidates: Candidates) -> list[Passage]:
         self.read(self._worth_reading(candidates))
         self._credit_sources()
-        ranked = self._ranked(candidates)
+        ranked = self.ranked_passages()
         anchors = [each.chunk for each in ranked[:_ANCHORS] if _lacks_neighbours(each)]
-        return self._ranked(candidates) if self._read_around(anchors) else ranked
+        return self.ranked_passages() if self._read_around(anchors) else ranked
 
     def _named_mentions(self) -> list[Source]:
         return [each for named in self._request.named for each in self.mentions.get(named.id, ())]
@@ -226,14 +227,14 @@ class Retrieval:
                     passage.fact_score = max(passage.fact_score, fact.score)
                     passage.fact_meaning = max(passage.fact_meaning, fact.meaning)
 
-    def _ranked(self, candidates: Candidates) -> list[Passage]:
+    def ranked_passages(self) -> list[Passage]:
+        """By all that is known of them now. It asks nothing of the database."""
         request, chunks = self._request, self._chunks.values()
         text, labels = request.counts["chunk"], request.counts["labels"]
         holders = {term: count + labels.holders[term] for term, count in text.holders.items()}
         weights = ranking.weigh_for_passages(Counts(max(text.total, labels.total), holders), chunks)
         asked = name_words(" ".join([request.query.text, *(each.name for each in request.named)]))
-        background = candidates.background["chunk"]
-        return ranking.rank_passages(chunks, weights, background, request.query.time, asked)
+        return ranking.rank_passages(chunks, weights, self._background, request.query.time, asked)
 
     def _read_around(self, anchors: Sequence[FoundChunk]) -> bool:
         """Reads their neighbours and joins them up. Returns whether there were any."""

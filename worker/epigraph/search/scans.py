@@ -122,8 +122,13 @@ def _starved(request: Request, found: dict[Scan, list[Candidate]], limit: int) -
     def is_spared(scan: Scan) -> bool:
         """While episodes give enough hits, two scans are too slow for what they would add."""
         if scan.corpus in ("fact", "entity"):
-            # It would list what very many episodes mention.
-            return has_enough and (request.episodes_left or 0) > MANY_ROWS
+            # It would go through very many facts or entities.
+            left = request.episodes_left or request.counts[scan.corpus].total
+            return (
+                has_enough
+                and left > MANY_ROWS
+                and (scan.method == "vector" or bool(request.shape.given))
+            )
         # It would score every row that holds only a common word.
         return has_enough and scan.method == "words" and not request.shape.given
 

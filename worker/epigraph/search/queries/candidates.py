@@ -9,6 +9,7 @@ from sqlalchemy import (
     CompoundSelect,
     Double,
     FromClause,
+    Integer,
     Text,
     and_,
     any_,
@@ -264,33 +265,38 @@ def _by_vector(shape: Shape, scan: Scan) -> Statement:
     return select(found).where(_passes(shape, corpus, found)).limit(number(f"{corpus}_nearest"))
 
 
-def _latest_facts(entity_ids: Expression, each: int) -> Statement:
-    """The latest facts on either side of each entity, with `other`, the entity at the far end."""
+def _latest_facts(entity_ids: Expression, each: int) -> FromClause:
+    """The latest facts on either side of each entity. Ties and ended facts come after the rest.
+
+    `other` is the entity at the far end, and `place` counts from 1 on each side.
+    """
     given = func.unnest(entity_ids).table_valued("id").render_derived()
     sides = []
     for near, far in (("source_id", "target_id"), ("target_id", "source_id")):
         fact = relationships.alias()
-        own = rows_of(fact, *_identity("fact", fact), fact.c.words, fact.c[far].label("other"))
-        order = (
-            fact.c.kind == sql("'tie'"),
-            fact.c.holds_until <= MOMENT,
-        )
-        latest = (*(each.is_(true()) for each in order), fact.c.holds_from.desc().nulls_last())
-        sides.append(
-            own.where(fact.c[near] == given.c.id)
-            .order_by(*latest, unindexed(fact.c.id).desc())
-            .limit(sql(str(each)))
-        )
+        is_tie = (fact.c.kind == sql("'tie'")).label("is_tie")
+        is_over = (fact.c.holds_until <= MOMENT).is_(true())
+        order = (is_tie, is_over, fact.c.holds_from.desc().nulls_last(), fact.c.wording)
+        place = func.row_number().over(order_by=order).label("place")
+        columns = (fact.c.words, fact.c[far].label("other"), is_tie, place)
+        own = rows_of(fact, *_identity("fact", fact), *columns).where(fact.c[near] == given.c.id)
+        sides.append(own.order_by(*order).limit(sql(str(each))))
     facts = union_all(*sides).lateral()
-    return select(facts).select_from(given.join(facts, true()))
+    return select(facts).select_from(given.join(facts, true())).subquery()
+
+
+def _best_facts(shape: Shape, latest: FromClause) -> Statement:
+    # Every tie holds the entity's name, and must not take the place of a fact that says more.
+    score = _word_score("fact", latest) - cast(latest.c.is_tie, Integer)
+    return _best(shape, "fact", select(*list(latest.c)[:3], score.label("score")), latest.c.place)
 
 
 def _own_facts(shape: Shape, scan: Scan) -> Statement:
-    return _best_by_words(shape, "fact", _latest_facts(id_list("named"), _LATEST_FACTS))
+    return _best_facts(shape, _latest_facts(id_list("named"), _LATEST_FACTS))
 
 
 def _facts_beyond(shape: Shape, scan: Scan) -> Statement:
-    own = _latest_facts(id_list("named"), _BEYOND_ENTITIES).subquery()
-    others = select(own.c.other).where(own.c.other.is_not(None))
-    others = others.order_by(own.c.id.desc()).limit(sql(str(_BEYOND_ENTITIES)))
-    return _best_by_words(shape, "fact", _latest_facts(array_of(others), _BEYOND_FACTS))
+    own = _latest_facts(id_list("named"), _BEYOND_ENTITIES)
+    others = select(own.c.other).where(own.c.other.is_not(None), ~own.c.is_tie)
+    others = others.order_by(own.c.place, own.c.other).limit(sql(str(_BEYOND_ENTITIES)))
+    return _best_facts(shape, _latest_facts(array_of(others), _BEYOND_FACTS))

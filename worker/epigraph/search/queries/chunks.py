@@ -40,6 +40,9 @@ from epigraph.storage.tables.extractions import chunks
 from epigraph.storage.tables.facts import episode_relationship_mentions as assertions
 
 _SUPPLIED_FACTS = 50
+_CHUNK = "id position text turns"
+_VERSION = """id domain_id episode_id version is_live payload occurred_at channel thread title path
+    tags words"""
 
 
 class ChunkRow(NamedTuple):
@@ -89,10 +92,15 @@ def read_around(
     return tx.rows(ChunkRow, _around(shape), **parameters, versions=versions, positions=positions)
 
 
-def row_by_id(table: FromClause, row_id: Expression) -> FromClause:
+def row_by_id(table: FromClause, row_id: Expression, columns: str) -> FromClause:
     """To join laterally. Its LIMIT keeps it one index lookup, whatever the statistics say."""
     row = table.alias()
-    return rows_of(row, row).where(row.c.id == row_id).limit(sql("1")).lateral()
+    return (
+        rows_of(row, *row.c[tuple(columns.split())])
+        .where(row.c.id == row_id)
+        .limit(sql("1"))
+        .lateral()
+    )
 
 
 def episode_key(episode_id: Expression) -> Expression:
@@ -141,12 +149,12 @@ def _chunk_rows(
 def _given(shape: Shape) -> Statement:
     lists = func.unnest(id_list("versions"), id_list("ids"))
     given = lists.table_valued("version_id", "id", with_ordinality="n").render_derived()
-    version, first = row_by_id(episode_versions, given.c.version_id), chunks.alias()
+    version, first = row_by_id(episode_versions, given.c.version_id, _VERSION), chunks.alias()
     first_id = rows_of(first, first.c.id).where(
         first.c.version_id == given.c.version_id, first.c.position == sql("0")
     )
     chunk_id = func.coalesce(func.nullif(given.c.id, sql("0")), first_id.scalar_subquery())
-    chunk = row_by_id(chunks, chunk_id)
+    chunk = row_by_id(chunks, chunk_id, _CHUNK)
     joined = given.join(version, true()).outerjoin(chunk, true())
     return _chunk_rows(shape, given.c.n, sql("0"), version, chunk).select_from(joined)
 
@@ -155,10 +163,13 @@ def _given(shape: Shape) -> Statement:
 def _around(shape: Shape) -> Statement:
     lists = func.unnest(id_list("versions"), id_list("positions"))
     given = lists.table_valued("version_id", "position", with_ordinality="n").render_derived()
-    anchor = row_by_id(episode_versions, given.c.version_id)
+    anchor = row_by_id(episode_versions, given.c.version_id, _VERSION)
     sides = (_side(anchor, given.c.position, is_before) for is_before in (True, False))
     near = union_all(*sides).lateral()
-    version, chunk = row_by_id(episode_versions, near.c.version_id), row_by_id(chunks, near.c.id)
+    version, chunk = (
+        row_by_id(episode_versions, near.c.version_id, _VERSION),
+        row_by_id(chunks, near.c.id, _CHUNK),
+    )
     joined = given.join(anchor, true()).join(near, true()).join(version, true()).join(chunk, true())
     return _chunk_rows(shape, given.c.n, near.c.step, version, chunk).select_from(joined)
 

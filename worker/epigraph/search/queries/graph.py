@@ -262,7 +262,7 @@ def _said(shape: Shape, kind: Literal["fact", "entity"]) -> Statement:
     latest = own.order_by(row.c.version_id.desc()).limit(sql(str(MAX_SOURCES))).subquery()
     within = _is_within(shape, latest)
     found = rows_of(latest, latest).where(within).limit(number("each")).lateral()
-    subject = row_by_id(relationships if is_fact else entities, given.c.id)
+    subject = row_by_id(relationships if is_fact else entities, given.c.id, "words")
     stems = func.tsvector_to_array(subject.c.words).label("stems")
     joined = given.join(subject, true()).join(found, true())
     return select(sql(f"'{kind}'").label("kind"), given.c.id, stems, found).select_from(joined)

@@ -16,7 +16,9 @@ from epigraph.search.rules.words import TermFinder, name_words, sentences
 _LEAST_SHARE = 0.2
 # Shares of the budget that standing instructions and facts may take before quotes have theirs.
 _INSTRUCTIONS_SHARE = 0.15
-_FACTS_SHARE = 0.15
+_FACTS_SHARE = 0.3
+# A quote says more than its facts, so only the best come first: one for so many tokens.
+_TOKENS_A_FACT = 200
 _MAX_TIES = 2
 # A reply with no more telling words than this makes no sense without its question.
 _SHORT_REPLY = 5
@@ -25,6 +27,7 @@ _MAX_MISFITS = 12
 
 _FACTS, _QUOTES = "Facts:", "Quotes:"
 _QUESTION = re.compile(r"[?？][!?\"'”’)]*$")
+_YES = re.compile(r"(?:yes|yeah|yep|yup|sure|absolutely|definitely)\b", re.IGNORECASE)
 _SECOND_PERSON = re.compile(r"\byour?\b", re.IGNORECASE)
 _FIRST_PERSON = re.compile(r"\b(?:i|my|me|we|our|us)\b", re.IGNORECASE)
 
@@ -37,8 +40,14 @@ class FactLine(NamedTuple):
     episodes: Sequence[str]
     score: float
     kind: str
+    # Whether it was read from a text, which could be quoted in its place.
+    has_text: bool = False
     # The passage that states it, if that was read.
     source: Passage | None = None
+
+    @property
+    def order(self) -> tuple[bool, bool, float]:
+        return self.kind != "instruction", self.kind == "tie", -self.score
 
 
 class Packed(NamedTuple):
@@ -69,16 +78,18 @@ def pack(
     """`facts` and `passages` come best first. `notes` follow the quotes that are overturned."""
     passages = [each for each in passages if each.is_said]
     passages = [each for each in passages if each.score >= passages[0].score * _LEAST_SHARE]
-    facts = [each for each in facts if each.score >= facts[0].score * _LEAST_SHARE]
     ties = [each for each in facts if each.kind == "tie"][:_MAX_TIES]
     facts = [each for each in facts if each.kind != "tie"]
+    facts = [each for each in facts if each.score >= facts[0].score * _LEAST_SHARE]
     page = _Page(passages, notes, finder, max_tokens)
     whole = page.room
     page.add_facts(instructions, whole * _INSTRUCTIONS_SHARE)
     page.add_facts(facts[:1], whole / 2 if passages else whole)
-    page.add_quotes(passages, keep=whole * _FACTS_SHARE if facts[1:] else 0)
-    page.add_facts([each for each in facts if each.source not in page.chosen], whole * _FACTS_SHARE)
+    leading = max_tokens // _TOKENS_A_FACT
+    first = [each for n, each in enumerate(facts) if n < leading or not each.has_text]
+    page.add_facts(first, whole * _FACTS_SHARE)
     page.add_quotes(passages)
+    page.add_facts([each for each in facts if each.source not in page.chosen], whole)
     page.add_facts([*facts, *ties, *instructions], whole)
     page.complete_quotes()
     if not page.chosen and not page.facts:
@@ -119,8 +130,7 @@ class _Page:
                 self.room -= size + heading
                 most -= size
 
-    def add_quotes(self, passages: Iterable[Passage], keep: float = 0) -> None:
-        """Leaves `keep` of the room."""
+    def add_quotes(self, passages: Iterable[Passage]) -> None:
         misfits = 0
         for passage in passages:
             said = self._sentences(passage)
@@ -133,7 +143,7 @@ class _Page:
                 if self.chosen
                 else [said.core, said.matching, said.core - said.questions]
             )
-            if any(self._add(self._exchange(passage, each), keep) for each in tries if each):
+            if any(self._add(self._exchange(passage, each)) for each in tries if each):
                 self._quoted.add(same)
             elif (misfits := misfits + 1) == _MAX_MISFITS:
                 return
@@ -153,9 +163,11 @@ class _Page:
         """For a budget that holds nothing whole."""
         for passage in passages:
             said = self._sentences(passage)
-            if not said.core:
-                return
-            number = min(said.matching or said.core)
+            # A question alone would mislead.
+            told = said.core - said.questions
+            if not told:
+                break
+            number = min(told & said.matching or told)
             said.texts[number], whole = "", said.texts[number]
             self.chosen[passage] = frozenset([number])
             room = self.room - _size(self._line(passage)) - 1
@@ -169,7 +181,7 @@ class _Page:
 
     def packed(self) -> Packed:
         quoted = sorted(self.chosen, key=self._place)
-        facts = sorted(self.facts, key=lambda line: -self.facts[line].score)
+        facts = sorted(self.facts, key=lambda line: self.facts[line].order)
         sections = ((_FACTS, facts), (_QUOTES, [self._line(each) for each in quoted]))
         text = "\n\n".join("\n".join([heading, *lines]) for heading, lines in sections if lines)
         sources = [key for line in facts for key in self.facts[line].episodes]
@@ -214,9 +226,9 @@ class _Page:
         said = self._sentences(reply)
         is_short = len(telling_words(reply.text)) <= _SHORT_REPLY
         core = said.core - said.questions
-        return core | {0} if is_short or not core else core
+        return core | {0} if is_short or not core or _YES.match(reply.text) else core
 
-    def _add(self, choice: _Choice, keep: float = 0) -> bool:
+    def _add(self, choice: _Choice) -> bool:
         """All of it, if it fits."""
         # A line needs no date once the line before it is there.
         affected = {*choice, *(each.next for each in choice if each.next)}
@@ -225,7 +237,7 @@ class _Page:
         for passage, numbers in choice.items():
             self.chosen[passage] = numbers | (was[passage] or frozenset())
         growth = sum(_size(self._line(each)) for each in affected if each in self.chosen) - before
-        if growth <= max(self.room - keep, 0):
+        if growth <= self.room:
             self.room -= growth
             return True
         for passage, earlier in was.items():
@@ -269,6 +281,7 @@ class _Page:
                 if passage.who and passage.role == "user"
                 if _SECOND_PERSON.search(text) and not _FIRST_PERSON.search(text)
             }
-            core = telling - questions - remarks | matching
+            # A question brings its answer along, so it is quoted only if nothing else matches.
+            core = telling - questions - remarks | (matching - questions or matching)
             self._read[passage] = _Sentences(texts, telling, matching, questions, core or telling)
         return self._read[passage]

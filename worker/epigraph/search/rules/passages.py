@@ -59,6 +59,8 @@ class Passage:
 
     # How often it holds each of the query's terms.
     terms: dict[Term, int] = field(default_factory=dict)
+    # Of its own vector. Only chunks have stored ones, so most messages among others have none.
+    similarity: float | None = None
     # From 0 to 1, of the best fact that it states: its score, and its nearness to the query.
     fact_score: float = 0.0
     fact_meaning: float = 0.0
@@ -107,6 +109,8 @@ def add_passages(chunk: FoundChunk, turns: Sequence[Turn]) -> None:
                 passage = Passage(chunk, stretch, turn.at, label, role, turn.part, index, prefix)
                 passage.is_cut_before, passage.is_cut_after = n > 0, n < len(stretches) - 1
                 chunk.passages.append(passage)
+    if len(chunk.passages) == 1:
+        chunk.passages[0].similarity = chunk.similarity
     for first, second in pairwise(each for each in chunk.passages if each.is_said):
         first.next, second.previous = second, first
 

@@ -32,8 +32,8 @@ _MIN_SIMILARITY_SPREAD = 0.2
 _MEANING = 0.55
 _GRAPH = 0.15
 _EVERY_WORD = 0.5
-# Only chunks have vectors, so a message among others takes its meaning from its facts.
-_FACT_MEANING = 0.8
+# The meaning of the nearest fact that a passage states.
+_FACT_MEANING = 0.1
 
 # What a passage borrows, as a share of the own score of the passage before it, of a question
 # before it, of the passage after it, and of those further off.
@@ -157,9 +157,10 @@ def rank_passages(
         for each in passages
     ]
     near = dict(zip(chunks, nearness([c.similarity for c in chunks], background), strict=True))
+    meanings = _meanings(passages, background)
     own = {
-        each: _blend(own_words, _meaning(each, near[each.chunk]), each.fact_score)
-        for each, own_words in zip(passages, _against_best(words), strict=True)
+        each: _blend(own_words, meaning, each.fact_score) + _FACT_MEANING * each.fact_meaning
+        for each, own_words, meaning in zip(passages, _against_best(words), meanings, strict=True)
     }
     best_own = max(own.values()) or 1.0
     surroundings = _surroundings(chunks, weights, near, own)
@@ -202,9 +203,16 @@ def _strength(words: float, similarity: float, graph: float) -> float:
     return evidence + (1 - evidence) * graph * _GRAPH
 
 
-def _meaning(passage: Passage, chunk_meaning: float) -> float:
-    is_whole_chunk = len(passage.chunk.passages) == 1
-    return max(chunk_meaning * is_whole_chunk, _FACT_MEANING * passage.fact_meaning)
+def _meanings(passages: Sequence[Passage], background: float) -> list[float]:
+    """`background` is that of chunks. If only messages have vectors, they give their own."""
+    embedded = sorted(
+        each.similarity
+        for each in passages
+        if each.similarity is not None and len(each.chunk.passages) > 1
+    )
+    if embedded and len(embedded) == sum(each.similarity is not None for each in passages):
+        background = max(embedded[len(embedded) // 5], MIN_SIMILARITY)
+    return nearness([each.similarity or 0.0 for each in passages], background)
 
 
 def _terms_in(passages: Iterable[Passage]) -> dict[Term, int]:

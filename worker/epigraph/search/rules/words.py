@@ -12,6 +12,21 @@ from epigraph.model.text import UNSPACED
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n\s*")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _STEMMER = SnowballStemmer("english")
+# Forms that stemming does not join. A question asks what someone did "buy", and they "bought" it.
+_IRREGULAR = """become/became begin/began/begun break/broke/broken bring/brought build/built
+    buy/bought catch/caught child/children choose/chose/chosen come/came draw/drew/drawn
+    drink/drank drive/drove/driven eat/ate/eaten fall/fell feel/felt find/found fly/flew/flown
+    forget/forgot/forgotten get/got give/gave/given go/went/gone grow/grew/grown hear/heard
+    hold/held keep/kept know/knew/known lead/led leave/left lend/lent lose/lost make/made meet/met
+    pay/paid ride/rode/ridden run/ran say/said see/saw/seen sell/sold send/sent sing/sang/sung
+    sleep/slept speak/spoke/spoken spend/spent steal/stole/stolen swim/swam take/took/taken
+    teach/taught tell/told think/thought throw/threw/thrown wake/woke wear/wore/worn win/won
+    write/wrote/written"""
+_OTHER_FORMS = {
+    _STEMMER.stem_word(form): re.compile(rf"\b(?:{'|'.join(set(forms) - {form})})\b(?!['’]t)")
+    for forms in (each.split("/") for each in _IRREGULAR.split())
+    for form in forms
+}
 
 
 def sentences(text: str) -> list[str]:
@@ -41,6 +56,9 @@ class TermFinder:
 
     def __init__(self, terms: Sequence[tuple[str, ...]], query_text: str) -> None:
         self._terms = [(term, _start(term[0]), _pattern(term)) for term in terms]
+        self._irregular = {
+            term: forms for term in terms if (forms := _OTHER_FORMS.get(" ".join(term)))
+        }
         # Postgres may stem a few words otherwise, so the query's own words are stemmed here too.
         self._stems = stems_in(query_text) | {stem for term in terms for stem in term}
 
@@ -50,6 +68,9 @@ class TermFinder:
         for term, start, pattern in self._terms:
             if start in words and (times := self._times(term, pattern.findall(words))):
                 found[term] = times
+        for term, forms in self._irregular.items():
+            if term not in found and forms.search(words):
+                found[term] = 1
         return found
 
     def _times(self, term: tuple[str, ...], found: Iterable[str]) -> int:
