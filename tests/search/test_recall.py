@@ -49,13 +49,10 @@ def test_quotation_marks_and_hyphens_are_only_text_in_a_question(stepped, unit):
 
 def test_a_quote_that_was_overturned_says_so(stepped):
     job, firm = ("I", "WORKS_AT", "Stripe"), [("Stripe", "Company")]
-    over = (*job, {"ended": True, "invalid_at": "2024-05"})
-    tell(
-        stepped,
-        said("a", ANA, "I work at Stripe.", job, entities=firm, thread="t"),
-        said("b", "assistant", "Still at Stripe?", at="2024-08-01", thread="t"),
-        said("c", ANA, "No, not since May.", over, entities=firm, at="2024-08-01", thread="t"),
-    )
+    over = (*job, {"ended": True, "invalid_at": "2024-05", "message": 2})
+    reply = said("b", ANA, "No, not since May.", over, entities=firm, at="2024-08-01")
+    reply["messages"].insert(0, {"role": "assistant", "content": "Still at Stripe?"})
+    tell(stepped, said("a", ANA, "I work at Stripe.", job, entities=firm), reply)
     assert [fact[-1] for fact in stepped.facts()] == ["2024-05"]
     assert context(stepped, "Does Ana work at Stripe?").splitlines() == [
         "Quotes:",

@@ -29,30 +29,30 @@ _LENGTH_PENALTY = 0.5
 _MIN_SIMILARITY_SPREAD = 0.2
 
 # Shares of a passage's, a fact's or an entity's own score. Words have the rest.
-_MEANING = 0.55
+_MEANING = 0.62
 _GRAPH = 0.15
 _EVERY_WORD = 0.5
 # The meaning of the nearest fact that a passage states.
-_FACT_MEANING = 0.1
+_FACT_MEANING = 0.05
 
 # What a passage borrows, as a share of the own score of the passage before it, of a question
 # before it, of the passage after it, and of those further off.
 _BEFORE = 0.5
-_QUESTION = 0.85
+_QUESTION = 0.95
 _AFTER = 0.3
 _FURTHER = 0.3
 # The query's words that it holds together with its neighbours.
 _NEARBY_WORDS = 0.4
 # The best of its thread or episode, and the words and meaning of its whole chunk.
 _THREAD = 0.15
-_CHUNK_WORDS = 0.15
+_CHUNK_WORDS = 0.08
 _CHUNK_MEANING = 0.25
 
 # Factors.
 _OTHER_SPEAKER = 0.55
 _NOT_SAID = 0.5
 _TIE = 0.5
-_SUBSTANCE = 0.12
+_SUBSTANCE = 0.2
 _ASKED_TIME = 2.5
 # People tell of a day in the days after it.
 _TOLD_WITHIN = timedelta(days=7)
