@@ -91,19 +91,3 @@ def store_replies(
         for unread, reply in replies
     ]
     extractions.store(tx, rows)
-
-
-def unread_chunks(
-    tx: Transaction, domain: Domain, jobs: Sequence[Job], limit: int
-) -> dict[int, list[Unread]]:
-    return unread(tx, {domain.id: domain}, jobs, limit)
-
-
-def saw_forgotten(tx: Transaction, domain: Domain, chunks: Sequence[Unread]) -> set[int]:
-    return void_episodes(tx, chunks)
-
-
-def store(
-    tx: Transaction, domain: Domain, extractor: Extractor, replies: Sequence[tuple[Unread, Reply]]
-) -> None:
-    store_replies(tx, extractor, replies)
