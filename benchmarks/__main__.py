@@ -9,6 +9,8 @@ BENCHMARKS = {
     "throughput": "--episodes 1000",
     "command": "--megabytes 100",
     "posting": "",
+    "domains": "--episodes 400 --idle-domains 10000",
+    "profile": "",
     "growth": "--entities 10000 --mentions 10000",
     "sweeps": "--entities 20000",
     "searching": "--episodes 10000",

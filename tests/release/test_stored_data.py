@@ -17,6 +17,13 @@ def entities_and_facts(graph):
     return json.loads(json.dumps({name: graph[name] for name in ("entities", "facts")}))
 
 
+def is_within(released, today):
+    """Equal, but for keys that were added at any depth."""
+    if not isinstance(released, dict):
+        return released == today
+    return all(key in today and is_within(value, today[key]) for key, value in released.items())
+
+
 def homes(client, name):
     return [fact.target_name for fact in client.facts(name).facts if fact.relation == "LIVES_IN"]
 
@@ -34,7 +41,8 @@ def test_the_database_shows_what_the_release_showed(upgraded, provider):
     memory, client = upgraded.memory, upgraded.memory.client
     assert entities_and_facts(memory.graph()) == entities_and_facts(SHOWN)
     assert client.verify().differences == []
-    assert SHOWN["settings"].items() <= memory.json("configure")["settings"].items()
+    assert is_within(SHOWN["settings"], memory.json("configure")["settings"])
+    assert memory.json("configure")["settings"]["matching"] == "rules"
     assert client.describe_domain().description == "Who lives where."
     assert_links_hold(client)
     decided = [event.action for event in client.merge_history() if event.actor == "ada"]
