@@ -31,18 +31,7 @@ class Changes:
         earlier = [(s, old) for s, old in known if s not in standing or standing[s].is_before(new)]
         overturned: set[Claim] = set()
         if new.is_over or new.meaning.stance == "ends":
-            # In "I sold my car and drive a Honda", the Honda is not the car.
-            earlier = [
-                (stint, old)
-                for stint, old in known
-                if (
-                    not (stint in standing and new.is_before(standing[stint]))
-                    and old.pair != new.pair
-                    and bool(old.meaning.names)
-                    and is_same_thing(claim, old)
-                )
-                or ((stint, old) in earlier and not _is_told_with(stint, new))
-            ]
+            earlier = [(s, old) for s, old in known if _precedes(s, old, new, claim, standing)]
             overturned = ended(claim, (old for _, old in earlier))
         if not new.is_over:
             overturned |= contradicted(claim, (old for _, old in earlier))
@@ -62,8 +51,15 @@ class Changes:
         return [(stint, old) for stint, old in found if stint is not own and stint.covers(at)]
 
 
-def _is_told_with(stint: Stint, new: Assertion) -> bool:
+def _precedes(
+    stint: Stint, old: Claim, ending: Assertion, claim: Claim, standing: Standing
+) -> bool:
+    """What is told with an ending is ended only by name: "I sold my car, and drive a Honda"."""
+    last = standing.get(stint)
+    if old.meaning.names and old.pair != ending.pair and is_same_thing(claim, old):
+        return not (last and ending.is_before(last))
+    if last and not last.is_before(ending):
+        return False
     first = min(stint.assertions, key=lambda each: each.order)
-    return (
-        first.said_at == new.said_at and not first.is_before(new) and first.episode == new.episode
-    )
+    is_tied = (first.episode, first.said_at) == (ending.episode, ending.said_at)
+    return not is_tied or first.is_before(ending)

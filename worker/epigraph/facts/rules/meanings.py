@@ -5,7 +5,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from epigraph.facts.rules.verbs import Stance
+from epigraph.facts.rules.verbs import ANY_HABIT, HAVE, PLAN, POSSESSION, Stance
 
 
 class Pair(NamedTuple):
@@ -75,29 +75,50 @@ def topics_of(pair: Pair, meaning: Meaning, is_ending: bool) -> frozenset[int]:
     """
     if not meaning.verb:
         return frozenset()
-    exact = {f"{pair.subject} {' '.join(sorted(meaning.words))}"} if meaning.words else set()
-    if isinstance(pair.target, int):
-        exact.add(f"{min(pair.subject, pair.target)}#{max(pair.subject, pair.target)}")
-    elif not meaning.words:
-        exact.add(f"{pair.subject}{pair.target}")
-    loose = {f"{pair.subject} {word}" for word in meaning.sorts | meaning.names}
-    offered, sought = exact | loose, set()
-    if is_ending or meaning.stance != "holds":
-        sought = exact | loose | {f"{pair.subject} {noun}" for noun in meaning.nouns}
-    elif meaning.opposes:
-        sought = exact
+    ends = sorted(end for end in pair[:2] if isinstance(end, int))
+    entity = [f"#{ends}"] if len(ends) == 2 else []
+    whole = f"is {' '.join(sorted(meaning.words)) or pair.target}"
+    offered, sought = {whole, *entity}, set()
+    if is_ending or meaning.stance != "holds" or meaning.opposes:
+        sought = {whole, *entity}
+    if meaning.stance == "holds" and (meaning.sorts or meaning.names):
+        scope = PLAN if meaning.kind == "plan" else _scope(meaning.verb)
+        offered.update(f"{scope} {word}" for word in {*meaning.words, *meaning.sorts, meaning.verb})
+    if words := meaning.words - {PLAN}:
+        # What it describes has all of its words, so one that is likely to be rare will do.
+        rarest = max(meaning.names or words, key=lambda word: (len(word), word))
+        for scope in _scopes_ended(meaning, is_ending):
+            sought.update(
+                f"{scope} {w}" for w in (rarest, *(meaning.names if scope == PLAN else ()))
+            )
+            sought.update(f"is {sort}" for sort in meaning.sorts if meaning.names)
     if meaning.sizes and meaning.kind != "event":
-        measured = {f"{pair.subject}={' '.join(sorted(meaning.quantity))}"}
-        if isinstance(pair.target, int):
-            measured.add(f"{pair.subject}=#{pair.target}")
+        measured = {f"of {' '.join(sorted(meaning.quantity))}", *(f"of {each}" for each in entity)}
         offered, sought = offered | measured, sought | measured
-    return frozenset({*map(_hashed, offered), *(counterpart(_hashed(key)) for key in sought)})
+
+    def hashed(key: str) -> int:
+        # Either end of a symmetric relation may be the one to deny it.
+        text = key if key in entity else f"{pair.subject} {key}"
+        return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True) & ~1
+
+    return frozenset({*map(hashed, offered), *(counterpart(hashed(key)) for key in sought)})
+
+
+def _scope(verb: str) -> str:
+    return HAVE if verb in POSSESSION else PLAN if verb == PLAN else ANY_HABIT
+
+
+def _scopes_ended(meaning: Meaning, is_ending: bool) -> set[str]:
+    """Among which facts a description such as "my car" is looked for."""
+    if meaning.stance == "ends":
+        # A domain declares relations by name, and those may be of any sort.
+        is_any = any(each.isupper() for each in meaning.ends)
+        return {HAVE, PLAN, ANY_HABIT} if is_any else set(map(_scope, meaning.ends))
+    if is_ending:
+        return {_scope(meaning.verb), PLAN}
+    return {HAVE} if meaning.stance == "denies" and meaning.verb in POSSESSION else set()
 
 
 def counterpart(topic: int) -> int:
     """The topic that seeks this one, or that this one seeks."""
     return topic ^ 1
-
-
-def _hashed(key: str) -> int:
-    return int.from_bytes(blake2b(key.encode(), digest_size=8).digest(), signed=True) & ~1

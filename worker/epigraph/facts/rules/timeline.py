@@ -41,8 +41,8 @@ class _Walk:
         self._of_pair: dict[Pair, list[Stint]] = defaultdict(list)
         # For each pair, the stints that may cover what comes next.
         self._running: dict[Pair, list[Stint]] = defaultdict(list)
-        # The stints that a rival may still end.
-        self._open: list[Stint] = []
+        # The stints that a rival may still end, by relation if it is exclusive and else by pair.
+        self._open: dict[Hashable, list[Stint]] = defaultdict(list)
         # Where the last news of a pair was an ending: to say that again ends nothing more.
         self._just_ended: dict[Pair, tuple[Hashable, Stint]] = {}
         self._changes = Changes()
@@ -67,13 +67,18 @@ class _Walk:
                     opened.append((stint, event))
         for stint, event in opened:
             self._end_rivals(stint, event, standing)
-        self._open += [stint for stint, _ in opened]
+        for stint, _ in opened:
+            self._open_beside(stint).append(stint)
         for stint, assertion in stated:
             if not assertion.is_over:
                 self._changes.apply(assertion, stint, step.at, standing)
         for event in step.events:
             if event.kind == "ending":
                 self._changes.apply(event.assertions[0], self._end(event), step.at, standing)
+
+    def _open_beside(self, stint: Stint) -> list[Stint]:
+        pair = stint.pair
+        return self._open[pair[2:] if self._are_rivals(pair, pair) else pair]
 
     def _new(self, pair: Pair) -> Stint:
         stint = Stint(pair, [], self._step)
@@ -108,8 +113,9 @@ class _Walk:
 
     def _end_rivals(self, stint: Stint, event: Event, standing: Container[Stint]) -> None:
         told_as_over = all(each.is_over for each in event.assertions)
-        self._open = [s for s in self._open if s.stated_end is None and s.covers(event.earliest)]
-        for other in self._open:
+        others = self._open_beside(stint)
+        others[:] = [s for s in others if s.stated_end is None and s.covers(event.earliest)]
+        for other in others:
             if other in standing:
                 continue
             if other.pair == stint.pair:

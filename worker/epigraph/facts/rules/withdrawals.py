@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from epigraph.facts.rules.amounts import differ
 from epigraph.facts.rules.assertions import Assertion
 from epigraph.facts.rules.conflicts import Claim, contradicted, ended
-from epigraph.facts.rules.meanings import Pair
+from epigraph.facts.rules.meanings import Pair, counterpart
 from epigraph.facts.rules.stints import Stint
 from epigraph.facts.rules.verbs import PLAN
 from epigraph.model.dates import format_day
@@ -31,8 +31,9 @@ class _Record:
     def __init__(self) -> None:
         self.void: list[Stint] = []
         self._standing: dict[Pair, list[Assertion]] = defaultdict(list)
-        # The pairs with a plan, or with a start that lay ahead.
-        self._ahead: dict[Pair, None] = {}
+        # The pairs with each topic, and those with a plan or with a start that lay ahead.
+        self._by_topic: dict[int, dict[Pair, None]] = defaultdict(dict)
+        self._ahead: set[Pair] = set()
         # Where the last news of a pair was that it is off.
         self._just_void: dict[Pair, Stint] = {}
         # What came of each dated ending when it was first told.
@@ -50,13 +51,18 @@ class _Record:
         if not new.is_over:
             self._just_void.pop(new.pair, None)
         if new.is_plan or (new.valid and new.valid.start > new.said_at):
-            self._ahead[new.pair] = None
+            self._ahead.add(new.pair)
+        for topic in new.topics:
+            self._by_topic[topic][new.pair] = None
 
     def _withdraw(self, new: Assertion) -> Stint | None:
         """Returns the void stint that `new` belongs to, unless it is a fact in its own right."""
         if not new.may_withdraw or new.meaning is None:
             return None
-        pairs = self._standing if new.withdrawn else self._ahead
+        linked = (
+            pair for topic in new.topics for pair in self._by_topic.get(counterpart(topic), ())
+        )
+        pairs = [p for p in dict.fromkeys((new.pair, *linked)) if new.withdrawn or p in self._ahead]
         candidates = [old for pair in pairs for old in self._at_stake(new, self._standing[pair])]
         claim, known = Claim(new.pair, new.meaning), {_claim(old) for old in candidates}
         is_denial = new.meaning.stance == "denies" and not new.is_over
