@@ -14,7 +14,19 @@ from epigraph.storage import domains
 from epigraph.storage.store import Store
 
 ACTIONS = (
-    *("add", "update", "forget", "restore", "erase", "link", "unlink", "pin", "unpin"),
+    *(
+        "add",
+        "update",
+        "forget",
+        "restore",
+        "erase",
+        "redact",
+        "correct",
+        "link",
+        "unlink",
+        "pin",
+        "unpin",
+    ),
     *("merge", "undo", "split", "reject", "defer", "create-domain", "configure", "delete-domain"),
 )
 MAX_LIMIT = 100_000
