@@ -61,6 +61,15 @@ def test_a_local_worker_leaves_a_servers_text_alone(deployment, provider, comman
     assert deployment.memory.status().extractor == "openai:gpt-6-luna"
 
 
+def test_a_command_waits_for_its_own_worker_beside_anothers(deployment, command):
+    local = command(**NO_SERVER)
+    local.enqueue(DIARY)
+    deployment.start_worker("extract")
+
+    assert [each.is_lasting for each in local.status().blockers] == [False]
+    assert [each.is_lasting for each in command().status().blockers] == [True]
+
+
 def test_a_mistyped_model_does_not_stick(deployment, provider, command):
     command(model="gtp-6-luna").enqueue(DIARY)
     command().enqueue(DIARY)

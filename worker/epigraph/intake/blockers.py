@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
+from epigraph.intake.models import own_models
 from epigraph.storage import domain_locks, ledger, model_choices, workers
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
@@ -43,7 +44,7 @@ def blockers_of(
     for stage in ("extract", "embed"):
         if stage in stages and stage not in unserved:
             serving = [worker for worker in fleet if stage in worker.stages]
-            found += _model_blockers(tx, domain, stage, serving)
+            found += _model_blockers(store, tx, domain, stage, serving)
     budget = domain.settings.token_budget
     is_limited = "extract" in stages and budget is not None
     if is_limited and sum(ledger.spent_by(tx, domain.id)[1:]) >= (budget or 0):
@@ -60,12 +61,16 @@ def blockers_of(
 
 
 def _model_blockers(
-    tx: Transaction, domain: Domain, stage: str, serving: Collection[WorkerState]
+    store: Store, tx: Transaction, domain: Domain, stage: str, serving: Collection[WorkerState]
 ) -> list[Blocker]:
     kind = "extractor" if stage == "extract" else "embedder"
     recorded = getattr(model_choices.in_force(tx, domain.id), kind)
     offered = [getattr(worker, kind) or model_choices.NO_EMBEDDER for worker in serving]
     able = [w for w, model in zip(serving, offered, strict=True) if recorded in (None, model)]
+    # Embedded, the workers that are up may be another command's, while this one's are starting.
+    if not able and store.settings.is_embedded and recorded in own_models(store.settings):
+        reason = f"no worker with the {kind} {recorded} is running"
+        return [Blocker(f"{reason}: start one with `epigraph worker`", False, "workers")]
     if not able:
         return [
             Blocker(

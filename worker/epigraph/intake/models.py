@@ -17,7 +17,7 @@ from epigraph.storage.store import Store
 
 
 @lru_cache(maxsize=8)
-def _own_models(settings: Settings) -> Models:
+def own_models(settings: Settings) -> Models:
     embedder = embedder_for(settings)
     return Models(extractor_for(settings).name, embedder.name if embedder else NO_EMBEDDER)
 
@@ -27,7 +27,7 @@ def open_domain(store: Store, tx: Transaction, name: str) -> Domain:
     domain = domains.ensure(tx, name)
     if not store.settings.is_embedded:
         return domain
-    own = _own_models(store.settings)
+    own = own_models(store.settings)
     if model_choices.chosen(tx, domain.id) == own:
         return domain
     model_choices.choose_first(tx, domain.id, own)
@@ -56,6 +56,6 @@ def describe_models(store: Store, name: str) -> str:
         recorded = model_choices.in_force(tx, domains.find_or_empty(tx, name).id)
     extractor, embedder = (
         own if used in (None, own) else f"{used} (the domain's own; this command has {own})"
-        for used, own in zip(recorded, _own_models(store.settings), strict=True)
+        for used, own in zip(recorded, own_models(store.settings), strict=True)
     )
     return f"Extractor: {extractor}. Embedder: {embedder}."

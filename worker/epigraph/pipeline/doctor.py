@@ -101,7 +101,7 @@ def _extractor(settings: Settings) -> str:
     chunk = Chunk((Turn(_SENTENCE, datetime.now(UTC), None, 0),))
     found = extractor.extract(chunk, DomainSettings().vocabulary).extraction
     if not found.facts:
-        raise ProviderError(f"{extractor.name} found no fact in {_SENTENCE!r}")
+        raise ProviderError(f"{extractor.name} found no fact in a sentence that states one")
     return f"{extractor.name} found a fact in {time.monotonic() - began:.1f} s{_fallbacks(api)}"
 
 

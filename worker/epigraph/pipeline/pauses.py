@@ -47,9 +47,9 @@ class Pauses:
         if isinstance(error, RateLimited):
             self.pause(stage, error.seconds)
             return
-        if stage not in self.notices:
+        is_new, self.notices[stage] = stage not in self.notices, str(error)
+        if is_new:
             log.error("%s is paused: %s", stage, error, extra={"stage": stage})
-        self.notices[stage] = str(error)
         if not isinstance(error, Outage):
             self.outages.pop(stage, None)
             self.pause(stage, _SUSPENSION_SECONDS)

@@ -69,8 +69,8 @@ def _fill(
         for (domain_id, _), (_, tokens) in paid.items():
             spent[domain_id] += tokens
         made = {t: known.get(t) or paid[t.domain_id, t.text][0] for t in page}
-        unsized = {key for key in spent if key not in spaces or not spaces[key].dimensions}
-        _open_spaces(runtime, embedder, unsized, made[page[0]].dimensions())
+        if unsized := {key for key in spent if key not in spaces or not spaces[key].dimensions}:
+            _open_spaces(runtime, embedder, unsized, paid[keys[0]][0].dimensions())
         _store(runtime, embedder, made, spent)
     except Busy:
         if len(runtime.unsaved_vectors) > _MAX_UNSAVED:
@@ -103,8 +103,6 @@ def shares(total: int, weights: Sequence[int]) -> list[int]:
 
 def _open_spaces(runtime: Runtime, embedder: Embedder, ids: set[int], dimensions: int) -> None:
     """The first reply opens a domain's space, so that a mistyped model name does not stick."""
-    if not ids:
-        return
     with runtime.store.transaction(lock_seconds=LOCK_SECONDS) as tx:
         locked = lock_domains(runtime, tx, "embed", ids, shared=True)
         vectors.open_spaces(tx, locked, embedder.name)

@@ -27,7 +27,10 @@ _WAIT_IN_WORDS = re.compile(r"(?:retry|try again) (?:in|after) (\d+(?:\.\d+)?) ?
 
 _KEY = "the provider refused the key, so check OPENAI_API_KEY"
 _QUOTA = "the provider's quota is spent, or its billing is not set up"
-_MODEL = "the provider does not serve {model}, so check the model's name and OPENAI_BASE_URL"
+_MODEL = (
+    "the provider does not serve {model}, so check the model's name, and that OPENAI_BASE_URL is "
+    "whole: most end in /v1"
+)
 
 
 class _Case(NamedTuple):

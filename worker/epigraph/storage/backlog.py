@@ -20,7 +20,7 @@ def domains_with(tx: Transaction, kinds: Collection[Kind]) -> list[int]:
     return tx.column(
         f"""{DOMAINS} SELECT id FROM listed WHERE (
             SELECT true FROM epigraph.backlog WHERE domain_id = listed.id AND kind = ANY(%(kinds)s)
-            ORDER BY kind LIMIT 1)""",
+            ORDER BY kind, target_id LIMIT 1)""",
         kinds=list(kinds),
     )
 

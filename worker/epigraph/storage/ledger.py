@@ -152,7 +152,8 @@ def count_queued(
     count: int = tx.value(
         """SELECT count(*) FROM (
             SELECT FROM epigraph.ledger WHERE state = 'queued' AND stage = ANY(%(stages)s)
-                AND is_bulk = ANY(%(lanes)s) AND domain_id = %(id)s LIMIT %(limit)s) waiting""",
+                AND is_bulk = ANY(%(lanes)s) AND domain_id = %(id)s
+            ORDER BY stage, is_bulk LIMIT %(limit)s) waiting""",
         stages=list(STAGES),
         lanes=[False] if only_live else [False, True],
         id=domain_id,

@@ -7,18 +7,21 @@ from epigraph.storage.database import Transaction
 from epigraph.storage.vectors import Item
 
 _NEEDS_VECTOR = "kind IN ('chunk', 'entity', 'fact')"
+# Each ORDER BY here follows an index. Without it, LIMIT 1 tempts Postgres to scan the whole table
+# for a small domain's row, when the statistics are mostly of a large one.
 # Fresh rows mostly belong to episodes on their way to `embed`, which would do them a second time.
-_IS_DUE = f"""domain_id = d.id AND {_NEEDS_VECTOR} AND due_at <= now() - CASE WHEN (
-    SELECT true FROM epigraph.ledger
-    WHERE state = 'queued' AND stage = 'embed' AND is_bulk IN (false, true) AND domain_id = d.id
-    UNION ALL
-    SELECT true FROM epigraph.ledger
-    WHERE state = 'running' AND stage = 'embed' AND domain_id = d.id
-    LIMIT 1) THEN interval '1 minute' ELSE interval '0' END"""
+_DUE = f"""FROM epigraph.backlog
+    WHERE domain_id = d.id AND {_NEEDS_VECTOR} AND due_at <= now() - CASE WHEN coalesce(
+        (SELECT true FROM epigraph.ledger WHERE state = 'queued' AND stage = 'embed'
+         AND is_bulk IN (false, true) AND domain_id = d.id ORDER BY is_bulk LIMIT 1),
+        (SELECT true FROM epigraph.ledger
+         WHERE state = 'running' AND stage = 'embed' AND domain_id = d.id LIMIT 1)
+    ) THEN interval '1 minute' ELSE interval '0' END
+    ORDER BY kind, target_id"""
 _EMBEDDER = "(SELECT embedder FROM epigraph.embedding_spaces WHERE domain_id = d.id AND is_current)"
 _IS_FULL = f"""(
-    SELECT true FROM epigraph.backlog WHERE domain_id = s.domain_id AND {_NEEDS_VECTOR} LIMIT 1
-) IS NULL"""
+    SELECT true FROM epigraph.backlog WHERE domain_id = s.domain_id AND {_NEEDS_VECTOR}
+    ORDER BY kind, target_id LIMIT 1) IS NULL"""
 
 
 def due_domains(
@@ -28,7 +31,7 @@ def due_domains(
     return tx.column(
         f"""{DOMAINS} SELECT id FROM listed d WHERE id <> ALL(%(skipped)s::integer[])
             AND CASE WHEN {_EMBEDDER} = %(embedder)s
-                THEN (SELECT true FROM epigraph.backlog WHERE {_IS_DUE} LIMIT 1) END
+                THEN (SELECT true {_DUE} LIMIT 1) END
         LIMIT %(limit)s""",
         embedder=embedder,
         limit=limit,
@@ -43,8 +46,7 @@ def reserve(tx: Transaction, domain_ids: list[int], each: int, seconds: float) -
         f"""UPDATE epigraph.backlog SET due_at = now() + make_interval(secs => %(seconds)s)
         WHERE ctid = ANY(ARRAY(
             SELECT due.place FROM unnest(%(domains)s::integer[]) d (id), LATERAL (
-                SELECT ctid FROM epigraph.backlog WHERE {_IS_DUE}
-                LIMIT %(each)s FOR UPDATE SKIP LOCKED) due (place)))
+                SELECT ctid {_DUE} LIMIT %(each)s FOR UPDATE SKIP LOCKED) due (place)))
         RETURNING domain_id, kind, target_id AS id""",
         domains=domain_ids,
         each=each,
