@@ -49,6 +49,8 @@ SHAPES = {
     "I stopped taking lisinopril in May.": "Dana TAKES lisinopril until 2024-05",
     "Our budget went up to $2,400.": "Dana HAS_BUDGET $2,400",
     "I hold 350 shares of Fenwick Looms.": "Dana HOLDS Fenwick Looms = 350 shares",
+    "My budget was $2,000.": "Dana HAS_BUDGET $2,000 ended",
+    "I went to 3 museums.": "Dana WENT_TO 3 museums",
     "I ran 5 km today.": "Dana RAN 5 km from 2024-06-12",
     "My son Leo is 8 years old.": "Dana PARENT_OF Leo; Leo HAS_AGE 8",
     "I have type 2 diabetes.": "Dana HAS type 2 diabetes",

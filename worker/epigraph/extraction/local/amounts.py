@@ -47,7 +47,10 @@ def amount_in(clause: Clause, verb: Word) -> Amount | None:
         thing = next((w.head for w in own if w.head and w.head.index > own[-1].index), None)
     if thing and (thing.kind == "date" or thing.lemma in ("year", "old", "month", "week", "day")):
         thing = None
-    return Amount(" ".join(word.text for word in own), own, thing, bool(new))
+    # "I went to 3 museums" changes nothing.
+    is_measure = len(own) > 1 or not own[0].text.isalnum() or DOSE.fullmatch(own[0].text)
+    is_change = bool(new and (is_measure or thing is None))
+    return Amount(" ".join(word.text for word in own), own, thing, is_change)
 
 
 def age_in(clause: Clause, verb: Word) -> str | None:
@@ -55,7 +58,12 @@ def age_in(clause: Clause, verb: Word) -> str | None:
     rest = clause.words[clause.words.index(verb) + 1 :]
     rest = [word for word in rest if word.tag != "RB" and word.kind != "date"]
     said = [word.lemma for word in rest]
-    if verb.lemma not in ("be", "turn") or not rest or not _is_number(rest[0]):
+    if (
+        verb.lemma not in ("be", "turn")
+        or verb.lower in ("was", "were")
+        or not rest
+        or not _is_number(rest[0])
+    ):
         return None
     is_plain = rest[0].text.isalpha() or (rest[0].text.isdigit() and int(rest[0].text) < 120)
     if said[1:3] == ["month", "old"]:

@@ -14,7 +14,7 @@ from epigraph.extraction.local.places import known_places
 from epigraph.extraction.local.words import Sentence, Word
 from epigraph.model.vocabulary import TYPES, UNKNOWN_TYPE, Vocabulary
 
-FIRST_PERSON = words("i me my myself we us our")
+_FIRST_PERSON = words("i me my myself we us our")
 _THIRD_PERSON = words("he him his she her")
 _TELLING_APART = words("older younger elder eldest oldest youngest best other old former late")
 _SOMEONE = (
@@ -166,7 +166,7 @@ class Conversation:
     def meant_by(self, word: Word) -> list[Party]:
         if word.is_name:
             return [self.party(word)]
-        if word.lower in FIRST_PERSON:
+        if word.lower in _FIRST_PERSON:
             return [self.speaker] if self.speaker else []
         if word.lower in ("you", "your"):
             others = [party for party in self.speakers if party is not self.speaker]

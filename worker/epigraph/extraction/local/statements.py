@@ -21,6 +21,8 @@ _TRIPS = words("trip flight vacation holiday visit")
 _HOLDING = words("go have take do attend host book plan make be cancel call scrap")
 # These are the speaker's even with no "my".
 _OWN_FIGURES = words("budget rent salary")
+# The timeline knows these endings by other names.
+_USUAL_NAMES = {"RID_OF": "GOT_RID_OF", "IS_OFF": "CAME_OFF"}
 _MEASURES = words("dose dosage prescription amount")
 
 
@@ -34,7 +36,7 @@ def statement_claims(said: Predicate, talk: Conversation) -> Iterator[Claim]:
         clause = _only(thing, things, said.clause) if thing and len(things) > 1 else said.clause
         claim = Claim(source, "", "", said.timing, sentence_of(clause, talk), said.kind)
         claim = claim._replace(denied=said.is_denied, withdrawn=said.is_cancelled)
-        yield _Shaper(replace(said, clause=clause), thing, talk).shaped(claim)
+        yield _RelationFinder(replace(said, clause=clause), thing, talk).completed(claim)
 
 
 def _source(clause: Clause, talk: Conversation) -> Party | None:
@@ -83,14 +85,14 @@ def _end(thing: Word, things: list[Word]) -> int:
     return _item(thing, things)[-1].index
 
 
-class _Shaper:
+class _RelationFinder:
     """Gives a claim the relation and target by which a later remark can change it."""
 
     def __init__(self, said: Predicate, thing: Word | None, talk: Conversation) -> None:
         self._said, self._thing, self._talk = said, thing, talk
         self._clause, self._verb = said.clause, said.verb
 
-    def shaped(self, claim: Claim) -> Claim:
+    def completed(self, claim: Claim) -> Claim:
         said, clause = self._said, self._clause
         is_subject = clause.subject.lower in ("i", "we") or (
             claim.source in self._talk.meant_by(clause.subject)
@@ -139,11 +141,12 @@ class _Shaper:
             parts.append(link.lower)
         elif verb.lemma == "get" and self._clause.finite.lemma == "have":
             parts = ["has"]
-        if verb.lower == "been" and parts[-1] == "to":
-            parts = ["visited"]
-        if parts == ["has"] and thing and thing.lemma in lexicon.PETS:
-            return "HAS_PET" if self._said.is_denied else "HAS"
-        return relation_name(" ".join(parts))
+        relation = relation_name(" ".join(parts))
+        return (
+            "VISITED"
+            if verb.lower == "been" and parts[-1] == "to"
+            else _USUAL_NAMES.get(relation, relation)
+        )
 
     def _measured(self, claim: Claim, amount: Amount, is_subject: bool) -> Claim | None:
         """A state with a value, which the next value for the same thing replaces."""
@@ -160,8 +163,8 @@ class _Shaper:
                 return None
             owner = next(iter(self._talk.owners(thing)), claim.source)
             claim = claim._replace(source=owner, kind="state", value=amount.value)
-            if amount.is_change:
-                claim = claim._replace(timing=claim.timing._replace(ended=False))
+            if self._verb.lower in ("was", "were"):
+                claim = claim._replace(timing=claim.timing._replace(ended=True))
             if thing.lemma in _MEASURES and thing.next.lower == "of":
                 thing = next(iter(clause.of(thing.next, "pobj")), thing)
             named = self._bare(thing, amount)
@@ -176,7 +179,8 @@ class _Shaper:
             return None
         thing = amount.thing or thing
         self._thing = None if self._thing is None or self._thing.dep == "pobj" else self._thing
-        relation = "TAKES" if DOSE.fullmatch(amount.value) else self._relation()
+        is_on_dose = self._said.is_being and DOSE.fullmatch(amount.value)
+        relation = "TAKES" if is_on_dose else self._relation()
         if is_reserved(relation, self._talk.vocabulary) or relation == "IS":
             return None
         target = self._bare(thing, amount) if thing else amount.value
