@@ -103,3 +103,48 @@ def test_names_stay_text_in_a_picture(memory):
         f'    e{ana.id} -->|"WORKS_AT"| e{firm}',
         f'    e{ana.id} -->|"BORN_ON"| v{born}>"1990-05-15"]',
     }
+
+
+def test_forgotten_episodes_are_listed_until_they_are_erased(stepped):
+    stepped.add(*(stated(key, "Ana Ruiz", "LIVES_IN", "Tallow", content=key * 3) for key in "abcd"))
+    stepped.add(stated("a", "Ana Ruiz", "LIVES_IN", "Tallow", content="Edited."))
+    for key in "abc":
+        forget(stepped.store, stepped.domain, f"episode:{key}")
+    assert list(pages(stepped, forgotten=True)) == [["c", "b"], ["a"]]
+    assert list(pages(stepped)) == [["d"]]
+    forget(stepped.store, stepped.domain, "episode:b", hard=True, confirm=True)
+    listed = stepped.json("list", "--forgotten")["episodes"]
+    assert [(each["id"], each["text"]) for each in listed] == [("c", "ccc"), ("a", "Edited.")]
+    assert all(each["forgotten_at"] for each in listed)
+
+
+def test_all_sources_of_an_entity_and_of_a_fact_can_be_reached(stepped):
+    stepped.add(
+        *(stated(key, "Ana Ruiz", "LIVES_IN", "Tallow") for key in "abc"),
+        stated("d", "Ana Ruiz", "WORKS_AT", "Kiln Row"),
+        stated("e", "Pell Anders", "WORKS_AT", "Kiln Row"),
+    )
+    (home,) = stepped.client.entity("Tallow").timeline
+    assert list(pages(stepped, entity="Ana Ruiz")) == [["d", "c"], ["b", "a"]]
+    assert list(pages(stepped, fact=home.id)) == [["c", "b"], ["a"]]
+    assert list(pages(stepped.another(), fact=home.id)) == [[]]
+    with pytest.raises(InvalidInput, match="fact"):
+        stepped.client.list_episodes(fact="home")
+
+
+def test_an_entitys_home_comes_before_its_many_other_facts_and_all_can_be_reached(stepped):
+    lots = stated("lots", "Ana Ruiz", "OWNS", "Pell Anders")
+    lots["facts"] = [
+        {"source": "Ana Ruiz", "relation": "OWNS", "target": f"lot {n}"} for n in range(9)
+    ]
+    stepped.add(
+        stated("old", "Ana Ruiz", "LIVES_IN", "Eastmere", "2001"),
+        stated("home", "Ana Ruiz", "LIVES_IN", "Tallow", "2005"),
+        lots,
+    )
+    found = [stepped.client.entity("Ana Ruiz", limit=4, offset=n) for n in (0, 4, 8)]
+    targets = [[fact.target_name or fact.literal for fact in each.timeline] for each in found]
+    assert (targets[0][0], targets[2][0]) == ("Tallow", "Eastmere")
+    assert len({target for page in targets for target in page}) == 11
+    assert (found[0].fact_count, found[0].current_fact_count, found[0].episode_count) == (11, 10, 3)
+    assert "--offset 4" in stepped.cli("entity", "Ana Ruiz", "--limit", 4).stderr

@@ -29,6 +29,8 @@ def test_meaning_finds_what_words_do_not(memory, synonyms):
     memory.add(note("dog", "my dog sleeps"), note("tax", "taxes are due"))
     assert ids(memory, "hound") == ["dog"]
     assert memory.client.search("hound").notes == []
+    assert [memory.client.search(word).words_matched for word in ("hound", "dog")] == [False, True]
+    assert "No word of the query matched" in memory.cli("search", "hound").stderr
 
 
 @pytest.mark.parametrize(

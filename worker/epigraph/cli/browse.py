@@ -44,6 +44,15 @@ def list_episodes(
     limit: Annotated[int, typer.Option(metavar="N", help="How many on a page.")] = 20,
     cursor: Annotated[str | None, typer.Option(help="From the page before.")] = None,
     oldest_first: Annotated[bool, typer.Option("--oldest-first", help="Not newest first.")] = False,
+    forgotten: Annotated[
+        bool, typer.Option("--forgotten", help="Only those that can be restored.")
+    ] = False,
+    entity: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only those that mention it.")
+    ] = None,
+    fact: Annotated[
+        str | None, typer.Option(metavar="ID", help="Only those that state it.")
+    ] = None,
     since: options.Since = None,
     until: options.Until = None,
     thread: options.Thread = None,
@@ -66,6 +75,9 @@ def list_episodes(
             limit=limit,
             cursor=cursor,
             oldest_first=oldest_first,
+            forgotten=forgotten,
+            entity=entity,
+            fact=fact,
         )
     if as_json:
         emit(page)
@@ -75,7 +87,7 @@ def list_episodes(
                 e.number,
                 e.id,
                 _when(e),
-                e.state,
+                f"forgotten {e.forgotten_at:%Y-%m-%d}" if e.forgotten_at else e.state,
                 one_line(": ".join(filter(None, (e.title, e.text))), 80),
             )
             for e in page.episodes
@@ -84,7 +96,7 @@ def list_episodes(
         if page.next_cursor:
             warn(f"For the next page, add --cursor {page.next_cursor}")
     else:
-        say("No episodes.")
+        say("No forgotten episodes." if forgotten else "No episodes.")
 
 
 def show(
@@ -147,6 +159,7 @@ def entity(
     as_of: options.AsOf = None,
     history: Annotated[bool, typer.Option("--history", help="Follow ended facts too.")] = False,
     limit: Annotated[int, typer.Option(metavar="N", help="The most facts to show.")] = 200,
+    offset: Annotated[int, typer.Option(metavar="N", help="How many facts to skip.")] = 0,
     mermaid: Annotated[bool, typer.Option("--mermaid", help="Print a Mermaid picture.")] = False,
     domain: DomainOption = None,
     as_json: JsonOption = False,
@@ -163,8 +176,14 @@ def entity(
             as_of=as_of,
             history=history,
             limit=limit,
+            offset=offset,
         )
-    if found.truncated:
+    if offset + limit < found.fact_count:
+        warn(
+            f"There are {found.fact_count:,} facts, and the {found.current_fact_count:,} current "
+            f"ones come first. For the next page, add --offset {offset + limit}"
+        )
+    elif found.truncated:
         warn(f"There are more than {limit:,} facts. --limit shows more.")
     if as_json:
         emit({"mermaid": found.mermaid()} if mermaid else found)
@@ -174,7 +193,7 @@ def entity(
         say(one_line(f"{found.name} ({found.type}, id {found.id})"))
         for alias in found.aliases:
             say(f"{alias.type}: {one_line(alias.value)}{' (shared)' if alias.shared else ''}")
-        say(f"mentioned in: {few(found.episodes)}")
+        say(f"mentioned in: {few(found.episodes)} ({counted(found.episode_count, 'episode')})")
         _print_facts([fact for fact in found.timeline if fact.kind != "tie"])
         _print_neighbours(found)
 

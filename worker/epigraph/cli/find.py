@@ -80,6 +80,8 @@ def search(
     if as_json:
         emit(found)
     elif found.results:
+        if not found.words_matched:
+            warn("No word of the query matched. These are the nearest in meaning or time.")
         say("\n\n".join("\n".join(_lines(hit)) for hit in found.results))
     else:
         say("Nothing found.")

@@ -96,10 +96,16 @@ class SearchMethods(ClientBase):
         limit: int = 20,
         cursor: str | None = None,
         oldest_first: bool = False,
+        forgotten: bool = False,
+        entity: str | None = None,
+        fact: str | None = None,
         domain: str | None = None,
         **filters: Unpack[FilterArguments],
     ) -> Page:
-        """Newest first. For the next page, give its `next_cursor` and the same filters."""
+        """Newest first. For the next page, give its `next_cursor` and the same filters.
+
+        `forgotten` lists those that can be restored. `entity` and `fact` list the sources of one.
+        """
         from epigraph.search.browse import list_episodes
         from epigraph.search.filters import Filters
 
@@ -110,6 +116,9 @@ class SearchMethods(ClientBase):
             limit=limit,
             cursor=cursor,
             oldest_first=oldest_first,
+            forgotten=forgotten,
+            entity=entity,
+            fact=fact,
         )
 
     def show(self, id: str, *, domain: str | None = None) -> EpisodeDetail:
@@ -132,6 +141,7 @@ class SearchMethods(ClientBase):
         as_of: str | date | None = None,
         history: bool = False,
         limit: int = 200,
+        offset: int = 0,
         domain: str | None = None,
     ) -> Profile:
         """An entity, by name, identifier or id, with its aliases, timeline and neighbours.
@@ -148,4 +158,5 @@ class SearchMethods(ClientBase):
             as_of=as_of,
             history=history,
             limit=limit,
+            offset=offset,
         )

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from epigraph.errors import InvalidInput, NotFound
-from epigraph.identity.lookup import EntityView, entity_views
+from epigraph.identity.lookup import EntityView, entity_views, require_entity
 from epigraph.model.chunks import parts_of
 from epigraph.model.dates import TICK
 from epigraph.model.episode import Episode
@@ -43,6 +43,8 @@ class EpisodeView:
     tags: list[str]
     # One line a message. With no text of its own, what its producer supplied.
     text: str
+    # Set only in a list of forgotten episodes.
+    forgotten_at: datetime | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,16 +97,33 @@ def list_episodes(
     cursor: str | None = None,
     oldest_first: bool = False,
     whole: bool = False,
+    forgotten: bool = False,
+    entity: str | None = None,
+    fact: str | None = None,
 ) -> Page:
-    """Newest first; a cursor keeps the order of its page. Unless `whole`, long texts are cut."""
+    """Newest first; a cursor keeps the order of its page. Unless `whole`, long texts are cut.
+
+    `forgotten` lists those that can be restored. `entity` and `fact` list the sources of one.
+    """
+    fact_id = str(fact or "").removeprefix("fact:")
+    if fact and not re.fullmatch(r"[1-9][0-9]{0,17}", fact_id):
+        raise InvalidInput("give a fact's id, such as 12", "fact")
     check_range(limit, "limit", 1, MAX_PAGE)
     after = None
     if cursor:
         oldest_first, after = _read_cursor(cursor)
     with store.transaction(snapshot=True) as tx:
         criteria = Criteria(domains.find_or_empty(tx, domain), filters)
+        entity_id = require_entity(tx, criteria.domain, entity) if entity else None
+        among = browsing.Among(forgotten, entity_id, int(fact_id) if fact else None)
         rows = browsing.page(
-            tx, criteria, limit + 1, oldest_first=oldest_first, whole=whole, after=after
+            tx,
+            criteria,
+            limit + 1,
+            oldest_first=oldest_first,
+            whole=whole,
+            after=after,
+            among=among,
         )
     next_cursor = _cursor(rows[limit - 1], oldest_first) if len(rows) > limit else None
     return Page([EpisodeView(**_fields(row)) for row in rows[:limit]], next_cursor)
@@ -146,7 +165,7 @@ def _fields(row: EpisodeRow) -> dict[str, Any]:
         text = "\n".join(part.line for part in parts if part.text.strip()) or text
     elif len(text) > PREVIEW_LENGTH:
         text = f"{text[: PREVIEW_LENGTH - 1]}…"
-    same = ("version", "occurred_at", "title", "thread", "channel", "path", "tags")
+    same = ("version", "occurred_at", "title", "thread", "channel", "path", "tags", "forgotten_at")
     return {
         "id": row.key,
         "number": row.episode_id,

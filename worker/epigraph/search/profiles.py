@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from epigraph.identity.lookup import Alias, EntityView, entity_views, require_entity
 from epigraph.search.facts import FactView, fact_views_by_id
 from epigraph.search.filters import Criteria, Filters, Time, check_range
-from epigraph.search.queries.browsing import latest_facts
+from epigraph.search.queries.browsing import entity_counts, main_facts
 from epigraph.search.queries.graph import MAX_SOURCES, source_keys
 from epigraph.storage import domains
 from epigraph.storage.database import Transaction
@@ -33,7 +33,7 @@ class Profile:
     aliases: list[Alias]
     # Those that mention it, most recently updated first; at most MAX_SOURCES.
     episodes: list[str]
-    # Its own facts, ended ones too, oldest first.
+    # A page of its own facts, ended ones too, oldest first. Current ones are on the first pages.
     timeline: list[FactView]
     # Nearest first.
     neighbours: list[Neighbour]
@@ -41,6 +41,10 @@ class Profile:
     edges: list[FactView]
     # The timeline or the edges had more facts than the limit.
     truncated: bool
+    # However many are listed: all of its facts, those that hold, and the episodes that mention it.
+    fact_count: int
+    current_fact_count: int
+    episode_count: int
 
     def mermaid(self) -> str:
         """A flowchart of the entity and its neighbours. A fact that has an end is dotted."""
@@ -66,8 +70,13 @@ def entity_profile(
     as_of: Time | None = None,
     history: bool = False,
     limit: int = 200,
+    offset: int = 0,
 ) -> Profile:
-    """Neighbours are reached by the facts that hold now, or `as_of`; with `history`, by any."""
+    """Neighbours are reached by the facts that hold now, or `as_of`; with `history`, by any.
+
+    `limit` and `offset` page through the timeline, whose first page has the current facts.
+    """
+    check_range(offset, "offset", 0, 10**9)
     check_range(depth, "depth", 0, MAX_DEPTH)
     check_range(limit, "limit", 1, MAX_FACTS)
     with store.transaction(snapshot=True) as tx:
@@ -75,7 +84,8 @@ def entity_profile(
         criteria = Criteria(domain_row, Filters(as_of=as_of, history=history))
         entity_id = require_entity(tx, domain_row, name_or_id)
         ever = Criteria(domain_row, Filters(as_of=as_of, history=True))
-        timeline = latest_facts(tx, ever, {entity_id}, limit + 1)
+        timeline = main_facts(tx, ever, {entity_id}, limit, offset)
+        counts = entity_counts(tx, ever, entity_id)
         depths, edges, is_cut = _walk(tx, criteria, entity_id, depth, limit)
         views = entity_views(tx, depths)
         own = views.pop(entity_id)
@@ -83,7 +93,7 @@ def entity_profile(
             Neighbour(v.id, v.name, v.type, v.aliases, depths[n]) for n, v in views.items()
         ]
         episodes = source_keys(tx, [], [entity_id])["entity", entity_id]
-        latest = sorted(timeline[:limit], key=lambda row: row.holds_from or _NO_START, reverse=True)
+        latest = sorted(timeline, key=lambda row: row.holds_from or _NO_START, reverse=True)
         return Profile(
             own.id,
             own.name,
@@ -93,7 +103,10 @@ def entity_profile(
             timeline=fact_views_by_id(tx, [row.id for row in reversed(latest)], MAX_SOURCES),
             neighbours=sorted(neighbours, key=lambda each: (each.depth, each.name)),
             edges=fact_views_by_id(tx, edges, MAX_SOURCES),
-            truncated=is_cut or len(timeline) > limit,
+            truncated=is_cut or offset + limit < counts.facts,
+            fact_count=counts.facts,
+            current_fact_count=counts.current_facts,
+            episode_count=counts.episodes,
         )
 
 
@@ -104,7 +117,7 @@ def _walk(
     depths, frontier = {start: 0}, {start}
     edges: dict[int, None] = {}
     for step in range(1, depth + 1):
-        rows = latest_facts(tx, criteria, frontier, limit + 1) if frontier else []
+        rows = main_facts(tx, criteria, frontier, limit + 1) if frontier else []
         frontier = set()
         for row in rows:
             if row.id not in edges and len(edges) == limit:

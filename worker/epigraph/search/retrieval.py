@@ -62,6 +62,7 @@ class Retrieval:
     ) -> None:
         self._tx, self._request, self._limit = tx, request, limit
         self._chunks: dict[tuple[int, int | None], FoundChunk] = {}
+        self._graph_has_words = False
         self._versions: dict[int, list[Passage]] = defaultdict(list)
         candidates = find_candidates(tx, request, limit, by_episode=by_episode)
         self._background = candidates.background["chunk"]
@@ -69,6 +70,12 @@ class Retrieval:
         self.entities = self._rank_entities(candidates) if "entity" in request.counts else []
         self.mentions = self._read_sources()
         self.passages = self._rank_passages(candidates) if "chunk" in request.counts else []
+
+    @property
+    def has_words(self) -> bool:
+        """Whether anything that was found holds a word of the query, or is named by it."""
+        in_text = any(each.terms or each.chunk.label_terms for each in self.passages)
+        return in_text or self._graph_has_words or bool(self._request.named)
 
     @property
     def episode_ids(self) -> set[int]:
@@ -91,6 +98,7 @@ class Retrieval:
 
     def _match(self, row: FactRow | EntityRow, text: str, weights: ranking.Weights) -> Match:
         found = dict.fromkeys(self._request.finder.count(text), 1)
+        self._graph_has_words |= bool(found)
         words = ranking.word_score(found, weights, len(text) / 100)
         return Match(row.id, words, len(found) == len(weights), row.similarity)
 

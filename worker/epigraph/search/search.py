@@ -23,6 +23,8 @@ class Results:
     results: list[Hit]
     # What the reader should know, such as that vectors played no part, and why.
     notes: list[str]
+    # False if no word of the query matched, so that any hits are only near it in meaning or time.
+    words_matched: bool = False
 
 
 def search(
@@ -47,4 +49,5 @@ def search(
     if request is None:
         return Results([], notes)
     with store.transaction(snapshot=True) as tx:
-        return Results(best_hits(tx, Retrieval(tx, request, limit), kinds, limit), notes)
+        found = Retrieval(tx, request, limit)
+        return Results(best_hits(tx, found, kinds, limit), notes, found.has_words)

@@ -13,7 +13,7 @@ from epigraph.providers.openai_api import OpenAIApi
 from epigraph.search.facts import fact_views_by_id
 from epigraph.search.filters import Criteria, Filters, Time, check_range
 from epigraph.search.queries import summaries as queries
-from epigraph.search.queries.browsing import latest_facts
+from epigraph.search.queries.browsing import main_facts
 from epigraph.search.rules.abridgement import Line, abridge, clip, joined, leading, sources
 from epigraph.search.rules.passages import SPEAKING_ROLES
 from epigraph.search.rules.wording import FactText
@@ -142,7 +142,7 @@ def _facts(tx: Transaction, criteria: Criteria, entity_id: int) -> list[Line]:
     ever = Criteria(criteria.domain, Filters(history=True))
     rows = [
         row
-        for row in latest_facts(tx, ever, {entity_id}, _MAX_FACTS)
+        for row in main_facts(tx, ever, {entity_id}, _MAX_FACTS)
         if not (since and row.holds_until and row.holds_until <= since)
         and not (until and row.holds_from and row.holds_from >= until)
     ]

@@ -167,7 +167,11 @@ def versions_within(shape: Shape, *, as_sources: bool = False) -> Statement:
 
 
 def episode_passes(shape: Shape, version: FromClause) -> Condition:
-    """Reads may see this version, and it meets every filter, phrase and exclusion."""
+    return and_(episode_matches(shape, version), is_visible(version))
+
+
+def episode_matches(shape: Shape, version: FromClause) -> Condition:
+    """It meets every filter, phrase and exclusion."""
 
     def holds(query: Expression) -> Condition:
         chunk = chunks.alias()
@@ -175,7 +179,7 @@ def episode_passes(shape: Shape, version: FromClause) -> Condition:
         return or_(has_words(version, query), has_rows(own))
 
     of_type = _mentions_type(version) if "type" in shape.given else true()
-    return and_(_is_within(shape, version), is_visible(version), of_type, *_obeys(shape, holds))
+    return and_(_is_within(shape, version), of_type, *_obeys(shape, holds))
 
 
 def version_passes(shape: Shape, version_id: Expression) -> Condition:
@@ -216,6 +220,15 @@ def mentioned_within(shape: Shape, table: FromClause, column: str) -> Expression
         said.c.state == sql("'live'"),
     )
     return array_of(select(func.unnest(array_of(own))).select_from(versions).distinct())
+
+
+def mentions_entity(version: FromClause) -> Condition:
+    """Finds the versions that mention the parameter `entity`."""
+    own = mentions.alias()
+    found = select(own.c.version_id).where(
+        own.c.entity_id == bindparam("entity"), own.c.state == sql("'live'")
+    )
+    return version.c.id == any_(array_of(found))
 
 
 def _has_source(shape: Shape, table: FromClause, column: str, row_id: Expression) -> Condition:

@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import any_, bindparam, func, select, true
+from sqlalchemy import func, select, true
 
 from epigraph.search.filters import Criteria
 from epigraph.search.queries.chunks import episode_key, supplied_text
@@ -13,9 +13,9 @@ from epigraph.search.queries.conditions import (
     CACHED_SHAPES,
     Shape,
     Statement,
-    array_of,
     episode_passes,
     in_domain,
+    mentions_entity,
     number,
     rows_of,
     sql,
@@ -23,7 +23,6 @@ from epigraph.search.queries.conditions import (
 from epigraph.storage.database import Transaction
 from epigraph.storage.tables.episodes import episode_versions
 from epigraph.storage.tables.extractions import chunks
-from epigraph.storage.tables.mentions import episode_entity_mentions as mentions
 
 
 class SaidRow(NamedTuple):
@@ -57,12 +56,7 @@ def latest_said(
 @lru_cache(maxsize=CACHED_SHAPES)
 def _latest_said(shape: Shape, of_entity: bool) -> Statement:
     version, own = episode_versions.alias(), chunks.alias()
-    among = in_domain(shape, version)
-    if of_entity:
-        mentioning = select(mentions.c.version_id).where(
-            mentions.c.entity_id == bindparam("entity"), mentions.c.state == "live"
-        )
-        among = version.c.id == any_(array_of(mentioning))
+    among = mentions_entity(version) if of_entity else in_domain(shape, version)
     last = rows_of(own, own).where(own.c.version_id == version.c.id).order_by(own.c.position.desc())
     chunk = last.limit(number("chunks")).lateral()
     latest = (

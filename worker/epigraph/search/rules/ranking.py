@@ -46,7 +46,7 @@ _NEARBY_WORDS = 0.4
 # The best of its thread or episode, and the words and meaning of its whole chunk.
 _THREAD = 0.15
 _CHUNK_WORDS = 0.08
-_CHUNK_MEANING = 0.25
+_CHUNK_MEANING = 0.15
 
 # Factors.
 _OTHER_SPEAKER = 0.55
