@@ -36,7 +36,9 @@ class Intake:
         self._waker = Waker(store.broker)
         self._backlogs: dict[str, _Backlog] = {}
 
-    async def take(self, domain: str, body: bytes, *, is_bulk: bool) -> Receipt | list[Receipt]:
+    async def take(
+        self, domain: str, body: bytes, *, is_bulk: bool = False
+    ) -> Receipt | list[Receipt]:
         """Small episodes that are posted at the same moment share a commit."""
         if len(body) > _MAX_SHARING_BYTES or is_bulk:
             given = await run_in_threadpool(_parse, body)

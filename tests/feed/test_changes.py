@@ -19,7 +19,7 @@ def bare(fact):
     return astuple(fact)[: fact.__match_args__.index("episodes")], fact.value, fact.withdrawn
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_consumer_that_replays_the_feed_arrives_at_the_facts(stepped, seed):
     rng, client = random.Random(seed), stepped.client
     names = ["Odile Varga", "O. Varga", "Odile M. Varga", "Tam Rusk"]

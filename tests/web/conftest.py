@@ -13,6 +13,8 @@ def api(url, memory):
 
 @pytest.fixture
 def story(memory):
+    # By the fixed rules its two Dana Whitfields stay apart, which leaves a pair to review.
+    memory.client.create_domain(memory.domain, matching="rules")
     memory.add(*STORY)
     return memory
 

@@ -121,10 +121,21 @@ def list_episodes(
     limit: Annotated[int, Query(ge=1, le=browse.MAX_PAGE)] = 20,
     cursor: Cursor = None,
     oldest_first: bool = False,
+    forgotten: Annotated[bool, Query(description="List those that can be restored.")] = False,
+    entity: Annotated[Text | None, Query(description="Only its sources.")] = None,
+    fact: Annotated[Text | None, Query(description="Only this fact's sources.")] = None,
 ) -> Response:
     """Newest first, with long texts cut."""
     page = browse.list_episodes(
-        store, domain, filters=filters, limit=limit, cursor=cursor, oldest_first=oldest_first
+        store,
+        domain,
+        filters=filters,
+        limit=limit,
+        cursor=cursor,
+        oldest_first=oldest_first,
+        forgotten=forgotten,
+        entity=entity,
+        fact=fact,
     )
     return answer(page)
 

@@ -36,10 +36,11 @@ def get_entity(
     as_of: Time = None,
     history: History = False,
     limit: Annotated[int, Query(ge=1, le=profiles.MAX_FACTS)] = 200,
+    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
 ) -> Response:
     """One entity, with its aliases, its timeline and its neighbours."""
     profile = profiles.entity_profile(
-        store, domain, entity, depth=depth, as_of=as_of, history=history, limit=limit
+        store, domain, entity, depth=depth, as_of=as_of, history=history, limit=limit, offset=offset
     )
     return answer(profile)
 

@@ -10,6 +10,7 @@ from pydantic import Field
 from starlette.concurrency import run_in_threadpool
 
 from epigraph.intake import imports
+from epigraph.intake.failures import Failures, list_failures
 from epigraph.intake.progress import EpisodeSet, Progress
 from epigraph.intake.wait import wait_for
 from epigraph.pipeline import status
@@ -43,6 +44,14 @@ class Retried:
 @router.get("/status", response_model=status.Status)
 def get_status(store: TheStore, domain: Domain) -> Response:
     return answer(status.status(store, domain))
+
+
+@router.get("/failures", response_model=Failures)
+def get_failures(
+    store: TheStore, domain: Domain, q: Text | None = None, limit: int = 50, offset: int = 0
+) -> Response:
+    """`q` is a part of the id or of the reason."""
+    return answer(list_failures(store, domain, q=q, limit=limit, offset=offset))
 
 
 @router.post("/retry", status_code=202, response_model=Retried, responses=WRITING)

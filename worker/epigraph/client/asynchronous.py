@@ -116,6 +116,7 @@ class AsyncClient:
     episode = _awaitable(Client.episode)
     wait = _awaitable(Client.wait)
     status = _awaitable(Client.status)
+    failures = _awaitable(Client.failures)
     retry = _awaitable(Client.retry)
     facts = _awaitable(Client.facts)
     export = _awaitable(Client.export)

@@ -144,7 +144,7 @@ def _flattened(
             arguments[name] = arguments[name] or None
     # A decision is recorded under the key's name, which a caller cannot forge.
     arguments.pop("reviewer", None)
-    if "offset" in arguments and arguments["limit"] is None:
+    if "offset" in arguments and arguments.get("limit", 0) is None:
         arguments["limit"] = _NO_LIMIT
     return arguments, extra
 

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from sqlalchemy import Connection
     from sqlalchemy.orm import Session
 
+    from epigraph.intake.failures import Failures
     from epigraph.intake.imports import ImportView
     from epigraph.intake.progress import Progress
     from epigraph.model.episode import Episode
@@ -98,6 +99,14 @@ class IntakeMethods(ClientBase):
         from epigraph.pipeline.status import status
 
         return status(self._store, self._domain(domain))
+
+    def failures(
+        self, *, q: str | None = None, limit: int = 50, offset: int = 0, domain: str | None = None
+    ) -> "Failures":
+        """A page of the failed episodes whose id or reason holds `q`."""
+        from epigraph.intake.failures import list_failures
+
+        return list_failures(self._store, self._domain(domain), q=q, limit=limit, offset=offset)
 
     def retry(self, *episode_ids: str, domain: str | None = None) -> list[str]:
         """Queues these failed episodes again, or all, and returns their ids."""

@@ -12,6 +12,7 @@ from epigraph.domains.reprocess import Reembedding, Reextraction
 from epigraph.domains.templates import Template
 from epigraph.feed.changes import Change, Changes
 from epigraph.graph.verification import Rebuilt
+from epigraph.intake.failures import Failures
 from epigraph.intake.imports import ImportView
 from epigraph.intake.progress import Progress
 from epigraph.intake.records import RecordReceipt
@@ -50,6 +51,7 @@ __all__ = [
     "Explanation",
     "FactPage",
     "FactView",
+    "Failures",
     "Forgotten",
     "ImportView",
     "Key",

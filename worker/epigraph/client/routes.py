@@ -29,6 +29,7 @@ ROUTES = {
     "add_record": Route("POST", f"{_DOMAIN}/records", is_idempotent=True),
     "episode": Route("GET", f"{_DOMAIN}/episodes/{{episode_id}}"),
     "status": Route("GET", f"{_DOMAIN}/status"),
+    "failures": Route("GET", f"{_DOMAIN}/failures"),
     "retry": Route("POST", f"{_DOMAIN}/retry", {"episode_ids": "ids"}, "ids"),
     "imports": Route("GET", f"{_DOMAIN}/imports", within="imports"),
     "steer_import": Route("POST", f"{_DOMAIN}/imports/{{id}}/{{action}}", is_idempotent=True),

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from epigraph.storage.database import Transaction
+from epigraph.storage.queue_reports import Failure
 
 
 class EpisodeRow(NamedTuple):
@@ -48,3 +49,16 @@ def standing_of(tx: Transaction, domain_id: int, keys: set[str]) -> list[Standin
         FROM epigraph.episodes e
         WHERE e.domain_id = %(domain)s AND e.key = ANY(%(keys)s::text[]) AND forgotten_at IS NULL"""
     return tx.rows(Standing, query, domain=domain_id, keys=keys)
+
+
+def failed_like(
+    tx: Transaction, domain_id: int, part: str, limit: int, offset: int
+) -> tuple[list[Failure], int]:
+    """A page of the failed episodes whose id or reason holds `part`, and how many there are."""
+    matching = """FROM epigraph.ledger l JOIN epigraph.episodes e ON e.id = l.episode_id
+        WHERE l.state = 'failed' AND l.domain_id = %(domain)s
+        AND strpos(lower(e.key || ' ' || l.error), lower(%(part)s)) > 0"""
+    query = f"""SELECT e.key AS id, stage, attempts + losses AS attempts, error AS reason {matching}
+        ORDER BY episode_id LIMIT %(limit)s OFFSET %(offset)s"""
+    page = tx.rows(Failure, query, domain=domain_id, part=part, limit=limit, offset=offset)
+    return page, tx.value(f"SELECT count(*) {matching}", domain=domain_id, part=part)
