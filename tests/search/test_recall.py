@@ -184,3 +184,14 @@ def test_a_common_word_is_sampled_once_and_a_search_is_few_statements(stepped, m
     assert run()
     assert not run()
     assert len(statements) <= 15
+
+
+def test_a_quote_names_its_part_of_the_episode(stepped):
+    tell(stepped, chat("c", "Ana: Lunch?", "Luis: The kiln cracked.", content="From the yard."))
+    parts = stepped.client.show("c").parts
+    assert [(p.number, p.speaker, p.message) for p in parts] == [
+        (1, None, None),
+        (2, "Ana", 0),
+        (3, "Luis", 1),
+    ]
+    assert hits(stepped, "kiln", "episode")[0].quote.message == 3

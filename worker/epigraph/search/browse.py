@@ -65,6 +65,20 @@ class Version:
 
 
 @dataclass(frozen=True, slots=True)
+class Part:
+    """An episode's record, its content or one of its messages."""
+
+    # From 1. A fact's `message` is this number.
+    number: int
+    speaker: str | None
+    role: str
+    at: datetime
+    text: str
+    # Its index in the episode's `messages`, if it is one of those.
+    message: int | None
+
+
+@dataclass(frozen=True, slots=True)
 class DroppedItem:
     # names, facts, identifiers or dates.
     kind: str
@@ -86,6 +100,7 @@ class EpisodeDetail(EpisodeView):
     facts: list[FactView]
     # What the extractor gave that its text does not bear out.
     dropped: list[DroppedItem]
+    parts: list[Part]
 
 
 def list_episodes(
@@ -155,7 +170,19 @@ def show_episode(store: Store, domain: str, episode_id: str) -> EpisodeDetail:
             entities=list(entity_views(tx, mentioned).values()),
             facts=fact_views_by_id(tx, browsing.facts_stated(tx, row.episode_id), MAX_SOURCES),
             dropped=[DroppedItem(*each) for each in dropped.of_episode(tx, row.episode_id)],
+            parts=_parts(Episode.model_validate(row.payload), row.occurred_at),
         )
+
+
+def _parts(episode: Episode, occurred_at: datetime) -> list[Part]:
+    first = len(parts_of(episode.model_copy(update={"messages": []}), occurred_at))
+    indexes = {first + index: index for index in range(len(episode.messages))}
+    return [
+        Part(
+            each.part + 1, each.speaker_label, each.role, each.at, each.text, indexes.get(each.part)
+        )
+        for each in parts_of(episode, occurred_at)
+    ]
 
 
 def _fields(row: EpisodeRow) -> dict[str, Any]:

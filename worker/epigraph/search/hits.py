@@ -22,6 +22,8 @@ class Quote:
     text: str
     speaker: str | None
     at: datetime
+    # Which of its episode's parts it is from, counted from 1.
+    message: int | None = None
 
     @property
     def line(self) -> str:
@@ -89,7 +91,7 @@ def best_hits(tx: Transaction, found: Retrieval, kinds: Collection[str], limit: 
 
 
 def _quote(passage: Passage) -> Quote:
-    return Quote(passage.chunk.key, passage.quote, passage.speaker, passage.at)
+    return Quote(passage.chunk.key, passage.quote, passage.speaker, passage.at, passage.part + 1)
 
 
 def _episode_hit(passage: Passage) -> Hit:
@@ -119,7 +121,7 @@ def _fact_hit(found: Retrieval, fact: FoundFact, keys: list[str]) -> Hit:
         value=row.value,
         denied=row.denied,
         withdrawn=row.withdrawn,
-        message=source.part + 1 if source and source.part is not None else None,
+        message=source and source.message,
         speaker=source and source.speaker,
         source_type=source and source.source_type,
         said_at=source and source.said_at,
@@ -130,7 +132,9 @@ def _stating_source(found: Retrieval, fact: FoundFact) -> tuple[Source | None, Q
     """The latest source whose text states the fact; else the latest, with no quote."""
     for source in fact.sources:
         if source.quote:
-            return source, Quote(source.key, source.quote, source.speaker, source.said_at)
+            return source, Quote(
+                source.key, source.quote, source.speaker, source.said_at, source.message
+            )
         if passage := found.stating(source.version_id, source.statement(fact.row)):
             return source, _quote(passage)
     return next(iter(fact.sources), None), None

@@ -101,6 +101,10 @@ class Source(NamedTuple):
     # It says that the fact is over, or never held.
     is_ending: bool
 
+    @property
+    def message(self) -> int | None:
+        return None if self.part is None else self.part + 1
+
     def statement(self, fact: FactRow) -> FactStatement:
         return FactStatement(
             self.part, self.quote, fact.wording, f"{fact.target} {fact.value or ''}"
