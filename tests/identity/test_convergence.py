@@ -17,6 +17,7 @@ from epigraph.identity.queries import references
 from epigraph.identity.queries.decisions import Inserted
 from epigraph.review import merges
 from epigraph.review.candidates import CandidateFilter, list_candidates
+from epigraph.review.correction import correct_entity
 from epigraph.review.explain import explain
 from epigraph.review.history import history
 from epigraph.review.sweep import sweep
@@ -127,6 +128,12 @@ class History:
                 event = merges.split(*self.where, entity["id"], episodes=episodes)
                 assert event.a != event.b
 
+    def correct(self):
+        entity = self.rng.choice(self.memory.export()["entities"])
+        given = self.rng.choice([{"name": self.rng.choice(NAMES)}, {"type": "Pet"}])
+        with suppress(InvalidInput):
+            correct_entity(*self.where, entity["id"], **given)
+
     def undo(self):
         if events := history(*self.where):
             with suppress(Conflict, NotFound):
@@ -138,7 +145,15 @@ class History:
         moves = [self.add, self.decide] * 3 + [self.merge, self.split, self.undo] * 2
         for _ in range(steps):
             self.rng.choice(
-                [*moves, self.repeat, self.update, self.sweep, self.sweep, self.forget]
+                [
+                    *moves,
+                    self.repeat,
+                    self.correct,
+                    self.update,
+                    self.sweep,
+                    self.sweep,
+                    self.forget,
+                ]
             )()
         sweep(*self.where)
 

@@ -25,6 +25,7 @@ _Most = Annotated[float | None, typer.Option(min=0, max=1, help="Only those this
 _Reason = Annotated[str | None, typer.Option(help="Only those whose reason holds these words.")]
 _Type = Annotated[str | None, typer.Option("--type", help="Only entities of this type.")]
 _Side = Annotated[str | None, typer.Option("--entity", help="Only those with this entity.")]
+_Part = Annotated[str | None, typer.Option("--search", "-q", help="Only names that hold this.")]
 _Conflicts = Annotated[
     bool | None,
     typer.Option(
@@ -55,7 +56,9 @@ def list_candidates(
     reason: _Reason = None,
     kind: _Type = None,
     entity: _Side = None,
-    conflicts: _Conflicts = None,
+    conflicts: _Part = Annotated[str | None, typer.Option("--search", "-q", help="Only names that hold this.")]
+_Conflicts = None,
+    search: _Part = None,
     sort: Literal["impact", "confidence"] = "impact",
     limit: _Limit = 50,
     offset: _Offset = 0,
@@ -66,7 +69,7 @@ def list_candidates(
     from epigraph.review import candidates
 
     chosen = candidates.CandidateFilter(
-        status, min_confidence, max_confidence, reason, kind, entity, conflicts
+        status, min_confidence, max_confidence, reason, kind, entity, conflicts, search
     )
     with open_store() as store:
         page = candidates.list_candidates(
@@ -105,10 +108,15 @@ def _add_decision(choice: "Choice") -> None:
         reason: _Reason = None,
         kind: _Type = None,
         entity: _Side = None,
-        conflicts: _Conflicts = None,
+        conflicts: _Part = Annotated[str | None, typer.Option("--search", "-q", help="Only names that hold this.")]
+_Conflicts = None,
         dry_run: Annotated[
             bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")
         ] = False,
+        version: Annotated[
+            str | None,
+            typer.Option("--if-version", help="Refuse if the pair is no longer as `show` gave it."),
+        ] = None,
         reviewer: _Reviewer = None,
         domain: DomainOption = None,
         as_json: JsonOption = False,
@@ -120,6 +128,8 @@ def _add_decision(choice: "Choice") -> None:
         is_bulk = everything or any(each is not None for each in (status, *filters))
         if is_bulk == (candidate_id is not None):
             raise typer.BadParameter("give a candidate's id, or else a filter or --all")
+        if is_bulk and version is not None:
+            raise typer.BadParameter("--if-version is for one candidate")
 
         from epigraph.review import merges as operations
         from epigraph.review.candidates import CandidateFilter
@@ -132,9 +142,9 @@ def _add_decision(choice: "Choice") -> None:
                 decided = operations.decide_all(store, name, chosen, choice, **how)
                 (emit if as_json else review_output.print_decided)(decided)
             elif as_json:
-                emit(operations.decide(store, name, candidate_id, choice, **how))
+                emit(operations.decide(store, name, candidate_id, choice, version=version, **how))
             else:
-                event = operations.decide(store, name, candidate_id, choice, **how)
+                event = operations.decide(store, name, candidate_id, choice, version=version, **how)
                 review_output.print_event(event, dry_run)
 
 
@@ -197,6 +207,9 @@ def undo(
     event_id: Annotated[
         str, typer.Argument(metavar="ID", help="An event's id, such as m12, or a candidate's.")
     ],
+    requeue: Annotated[
+        bool, typer.Option("--requeue", help="Put an accepted pair back in the queue, unrejected.")
+    ] = False,
     reviewer: _Reviewer = None,
     domain: DomainOption = None,
     as_json: JsonOption = False,
@@ -206,13 +219,18 @@ def undo(
 
     with open_store() as store:
         name = domain_name(store, domain)
-        event = operations.undo(store, name, event_id, reviewer=_who(reviewer))
+        event = operations.undo(store, name, event_id, reviewer=_who(reviewer), requeue=requeue)
     (emit if as_json else review_output.print_event)(event)
 
 
 @merges.command()
 def history(
     entity: Annotated[str | None, typer.Argument(help="Only this entity's events.")] = None,
+    search: _Part = None,
+    automatic: Annotated[
+        bool | None,
+        typer.Option("--automatic/--by-reviewers", help="Only events of that kind.", show_default=False),
+    ] = None,
     limit: _Limit = 50,
     offset: _Offset = 0,
     domain: DomainOption = None,
@@ -223,11 +241,10 @@ def history(
 
     with open_store() as store:
         name = domain_name(store, domain)
-        events = merge_history.history(store, name, entity, limit=limit, offset=offset)
-    if as_json:
-        emit({"events": events})
-    else:
-        review_output.print_events(events)
+        page = merge_history.history_page(
+            store, name, entity, q=search, automatic=automatic, limit=limit, offset=offset
+        )
+    (emit if as_json else review_output.print_history)(page)
 
 
 def explain(

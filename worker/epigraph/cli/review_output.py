@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from epigraph.review.candidates import Candidate, Candidates
     from epigraph.review.comparison import Comparison, SideView, WeightView
     from epigraph.review.explain import Explanation
-    from epigraph.review.history import MergeEvent
+    from epigraph.review.history import MergeEvent, MergeHistory
     from epigraph.review.merges import Decided
     from epigraph.review.preview import Preview
     from epigraph.search.facts import FactView
@@ -62,7 +62,7 @@ def print_comparison(comparison: "Comparison") -> None:
     candidate, sides = comparison.candidate, (comparison.a, comparison.b)
     say(
         f"Candidate {candidate.id} is {candidate.status}: {candidate.reason}, "
-        f"confidence {candidate.confidence:.2f}."
+        f"confidence {candidate.confidence:.2f}. Version {candidate.version}."
     )
     grid = Table(box=box.SIMPLE_HEAD, expand=True, pad_edge=False, show_edge=False)
     grid.add_column(no_wrap=True)
@@ -118,6 +118,9 @@ def _quotes(side: "SideView") -> list[str]:
 
 def print_event(event: "MergeEvent", dry_run: bool = False) -> None:
     a, b = _named(event.a_name, event.a), _named(event.b_name, event.b)
+    if event.action == "undo" and event.b_name is None:
+        say(f"This {event.reason}.")
+        return
     if event.action == "undo":
         state = "two entities" if event.a != event.b else "one entity"
         say(f"This {event.reason}. {a} and {b} are {state}.")
@@ -144,6 +147,12 @@ def print_events(events: Sequence["MergeEvent"]) -> None:
             for each in events
         ),
     )
+
+
+def print_history(page: "MergeHistory") -> None:
+    print_events(page.events)
+    if len(page.events) < page.total:
+        warn(f"{len(page.events):,} of {page.total:,}; see --limit and --offset.")
 
 
 def print_preview(preview: "Preview") -> None:

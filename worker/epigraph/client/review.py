@@ -25,6 +25,7 @@ class ReviewMethods(ClientBase):
         type: str | None = None,
         entity: str | None = None,
         has_conflicts: bool | None = None,
+        q: str | None = None,
         limit: int | None = 50,
         offset: int = 0,
         domain: str | None = None,
@@ -33,7 +34,7 @@ class ReviewMethods(ClientBase):
         from epigraph.review.candidates import CandidateFilter, list_candidates
 
         chosen = CandidateFilter(
-            status, min_confidence, max_confidence, reason, type, entity, has_conflicts
+            status, min_confidence, max_confidence, reason, type, entity, has_conflicts, q
         )
         name = self._domain(domain)
         return list_candidates(self._store, name, chosen, limit=limit, offset=offset)
@@ -49,13 +50,24 @@ class ReviewMethods(ClientBase):
         candidate_id: str,
         choice: Literal["accept", "reject", "defer"],
         *,
+        version: str | None = None,
         reviewer: str = "reviewer",
         domain: str | None = None,
     ) -> "MergeEvent":
-        """Merges a candidate's two entities, keeps them apart, or puts it aside for later."""
+        """Merges a candidate's two entities, keeps them apart, or puts it aside for later.
+
+        With the candidate's `version`, raises `Conflict` if either side has changed since.
+        """
         from epigraph.review.merges import decide
 
-        return decide(self._store, self._domain(domain), candidate_id, choice, reviewer=reviewer)
+        return decide(
+            self._store,
+            self._domain(domain),
+            candidate_id,
+            choice,
+            reviewer=reviewer,
+            version=version,
+        )
 
     def merge(
         self, entity: str, into: str, *, reviewer: str = "reviewer", domain: str | None = None
@@ -81,25 +93,38 @@ class ReviewMethods(ClientBase):
         return split(self._store, name, entity, episodes=episodes, names=names, reviewer=reviewer)
 
     def undo(
-        self, event_id: str, *, reviewer: str = "reviewer", domain: str | None = None
+        self,
+        event_id: str,
+        *,
+        requeue: bool = False,
+        reviewer: str = "reviewer",
+        domain: str | None = None,
     ) -> "MergeEvent":
-        """Takes back a merge, split, rejection or deferral. An undone merge is not made again."""
+        """Takes back a merge, split, rejection or deferral. An undone merge is not made again.
+
+        With `requeue`, a pair that a reviewer merged is a candidate again, and not rejected.
+        """
         from epigraph.review.undo import undo
 
-        return undo(self._store, self._domain(domain), event_id, reviewer=reviewer)
+        return undo(self._store, self._domain(domain), event_id, reviewer=reviewer, requeue=requeue)
 
     def merge_history(
         self,
         entity: str | None = None,
         *,
+        q: str | None = None,
+        automatic: bool | None = None,
         limit: int | None = 50,
         offset: int = 0,
         domain: str | None = None,
     ) -> "list[MergeEvent]":
         """Merges and reviewers' decisions, latest first."""
-        from epigraph.review.history import history
+        from epigraph.review.history import history_page
 
-        return history(self._store, self._domain(domain), entity, limit=limit, offset=offset)
+        name = self._domain(domain)
+        return history_page(
+            self._store, name, entity, q=q, automatic=automatic, limit=limit, offset=offset
+        ).events
 
     def explain(
         self, entity: str, *, limit: int | None = 50, offset: int = 0, domain: str | None = None

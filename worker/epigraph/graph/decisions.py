@@ -83,6 +83,14 @@ def leave_merges(change: Change, leaving: frozenset[int], staying: frozenset[int
                 queries.remove_references(change.tx, decision.id, side & leaving)
 
 
+def leave_corrections(change: Change, leaving: frozenset[int]) -> None:
+    """A corrected name and type stay with the entity, and do not follow what is split from it."""
+    corrections = references.corrections(change.tx, leaving)
+    for decision in references.decisions_on(change.tx, corrections):
+        if decision.verdict == "same" and decision.b <= corrections.keys():
+            queries.remove_references(change.tx, decision.id, decision.a & leaving)
+
+
 def apply(change: Change) -> None:
     """Brings the graph and the review queue up to date, so that the reviewer sees the effect."""
     change.postpones = False

@@ -61,6 +61,10 @@ def refresh(change: Change) -> None:
 
 
 def name_of(own: Sequence[Stored], entity_type: str) -> str:
+    if corrected := [
+        (s.reference.correction, s.reference.name) for s in own if s.reference.correction
+    ]:
+        return max(corrected)[1]
     named = [stored for stored in own if not stored.reference.unnamed] or own
     names = {stored.reference.name for stored in named} - {""}
     return best_name(names, entity_type) if names else min(s.reference.label for s in own)

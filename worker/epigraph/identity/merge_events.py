@@ -15,7 +15,7 @@ from epigraph.storage.change import Change
 
 AUTOMATIC = "automatic"
 
-Action = Literal["merge", "undo", "split", "reject", "defer"]
+Action = Literal["merge", "undo", "split", "reject", "defer", "correct"]
 
 
 class Event(NamedTuple):

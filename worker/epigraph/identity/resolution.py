@@ -17,10 +17,14 @@ def recluster(change: Change) -> None:
     if not change.references:
         return
     tx, domain_id = change.tx, change.domain.id
+    corrections = references.corrections(tx, change.references)
+    change.references.update(corrections)
     seeds = references.by_ids(tx, change.references)
     mentioned = references.mentioned(tx, change.references)
+    mentioned.update(number for number, is_live in corrections.items() if is_live)
     dead = [s for s in seeds if s.id not in mentioned and (s.entity_id or change.is_thorough)]
     born = [s for s in seeds if s.id in mentioned and (not s.entity_id or change.is_thorough)]
+    references.remember_entities(tx, [s.id for s in dead])
     references.unindex(tx, [s.id for s in (seeds if change.is_thorough else dead)])
     references.index(tx, change.domain, {s.id: s.reference for s in born})
     repeats = {} if change.is_thorough else find_repeats(tx, change.domain, born, change.references)
@@ -95,9 +99,9 @@ def _assign_entities(
             claim = (not held[entity_id], entity_id, anchor)
             claims[group_of[anchor].members[0]].append(claim)
     unclaimed = [group for group in groups if group.members[0] not in claims]
-    new_ids = change.tx.new_ids("entities", len(unclaimed))
+    unclaimed.sort(key=_oldest)
     created = []
-    for group, entity_id in zip(sorted(unclaimed, key=_oldest), new_ids, strict=True):
+    for group, entity_id in zip(unclaimed, _ids_for(change, unclaimed), strict=True):
         claims[group.members[0]].append((False, entity_id, _oldest(group)))
         row = {"id": entity_id, "domain_id": change.domain.id, "anchor_id": _oldest(group)}
         created.append(row | {"name": "", "type": group.type})
@@ -112,6 +116,17 @@ def _assign_entities(
             anchored.append({"id": survivor, "anchor_id": anchor})
     change.tx.update("entities", anchored)
     return entity_of, successors
+
+
+def _ids_for(change: Change, groups: Sequence[Group]) -> list[int]:
+    """An entity that was forgotten and is restored has its id again."""
+    former = references.former_entities(change.tx, [m for group in groups for m in group.members])
+    free, kept = set(former.values()), []
+    for group in groups:
+        kept.append(min(free.intersection(map(former.get, group.members)), default=0))
+        free.discard(kept[-1])
+    new = iter(change.tx.new_ids("entities", kept.count(0)))
+    return [entity_id or next(new) for entity_id in kept]
 
 
 def _oldest(group: Group) -> int:

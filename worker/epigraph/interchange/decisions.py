@@ -29,6 +29,7 @@ class _Named(BaseModel):
     speaker: UUID | None = None
     single: UUID | None = None
     unnamed: UUID | None = None
+    correction: _Text | None = None
     # One of the episodes that hold it.
     episode: _Text | None = None
 
@@ -40,8 +41,10 @@ class _Named(BaseModel):
 
     @property
     def reference(self) -> Reference:
-        marks = (str(mark) if mark else None for mark in (self.speaker, self.single, self.unnamed))
-        return Reference(self.type, self.name, self.identifiers, self.births, self.channel, *marks)
+        marks = self.speaker, self.single, self.unnamed
+        speaker, single, unnamed = (str(mark) if mark else None for mark in marks)
+        said = self.type, self.name, self.identifiers, self.births, self.channel
+        return Reference(*said, speaker, single, unnamed, self.correction)
 
 
 class ExportedDecision(BaseModel):

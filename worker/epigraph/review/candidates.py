@@ -7,7 +7,7 @@ from typing import Literal
 
 from epigraph.errors import InvalidInput, NotFound
 from epigraph.identity.lookup import entity_views, require_entities, survivors
-from epigraph.model.text import clean
+from epigraph.model.text import clean, digest
 from epigraph.review.queries import candidates as queries
 from epigraph.review.queries.candidates import CandidateRow
 from epigraph.storage import domains
@@ -31,6 +31,8 @@ class CandidateFilter:
     # A name or an id, on either side.
     entity: str | None = None
     has_conflicts: bool | None = None
+    # Part of the name of either side.
+    q: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +53,8 @@ class Candidate:
     # Kinds of evidence, such as "email" or "birth date".
     matches: list[str]
     conflicts: list[str]
+    # Opaque. It changes when either side gains or loses a way of being named.
+    version: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +107,7 @@ def select(
         entity_ids=None if chosen.entity is None else require_entities(tx, domain, chosen.entity),
         has_conflicts=chosen.has_conflicts,
         among=among,
+        name_part=chosen.q and clean(chosen.q).strip(),
     )
     return queries.page(tx, domain.id, conditions, order, limit, offset)
 
@@ -126,6 +131,7 @@ def candidate_views(
     """A side that was merged away goes by its survivor's name."""
     survivor = survivors(tx, domain, {end for row in rows for end in (row.a, row.b)})
     named = entity_views(tx, survivor.values())
+    held = queries.reference_digests(tx, named)
     return [
         Candidate(
             id=str(row.id),
@@ -142,6 +148,7 @@ def candidate_views(
             reason=row.reason,
             matches=row.matches,
             conflicts=row.conflicts,
+            version=digest([held[survivor[row.a]], held[survivor[row.b]]]),
         )
         for row in rows
         for a, b in [(named[survivor[row.a]], named[survivor[row.b]])]

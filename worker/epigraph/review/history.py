@@ -11,6 +11,7 @@ from epigraph.identity.lookup import require_entities, survivors
 from epigraph.identity.queries import references
 from epigraph.identity.queries.references import Stored
 from epigraph.identity.rules.reasons import common_values, describe
+from epigraph.model.text import clean
 from epigraph.review.candidates import check_page
 from epigraph.review.queries import events as queries
 from epigraph.review.queries.events import EventRow
@@ -26,7 +27,7 @@ _EVENT_ID = re.compile(r"[mM]([0-9]{1,18})")
 @dataclass(frozen=True, slots=True)
 class MergeEvent:
     id: str
-    # merge, undo, split, reject or defer.
+    # merge, undo, split, reject, defer or correct.
     action: str
     at: datetime
     # A reviewer, or "automatic".
@@ -44,21 +45,37 @@ class MergeEvent:
     undone_at: datetime | None
 
 
+@dataclass(frozen=True, slots=True)
+class MergeHistory:
+    events: list[MergeEvent]
+    # How many pass the filters, on all pages.
+    total: int
+
+
 def history(
+    store: Store, domain: str, entity: str | None = None, *, limit: int | None = 50, offset: int = 0
+) -> list[MergeEvent]:
+    return history_page(store, domain, entity, limit=limit, offset=offset).events
+
+
+def history_page(
     store: Store,
     domain: str,
     entity: str | None = None,
     *,
+    q: str | None = None,
+    automatic: bool | None = None,
     limit: int | None = 50,
     offset: int = 0,
-) -> list[MergeEvent]:
-    """Latest first. With `entity`, a name or an id, only the events that it had a part in."""
+) -> MergeHistory:
+    """Latest first. `entity` is a name or an id, and `q` part of a name on either side."""
     check_page(limit, offset)
     with store.transaction(snapshot=True) as tx:
         found = domains.find_or_empty(tx, domain)
         entity_ids = None if entity is None else require_entities(tx, found, entity)
-        rows = queries.page(tx, found.id, entity_ids, limit, offset)
-        return event_views(tx, found, rows)
+        chosen = queries.EventFilter(entity_ids, clean(q or "").strip() or None, automatic)
+        rows = queries.page(tx, found.id, chosen, limit, offset)
+        return MergeHistory(event_views(tx, found, rows), queries.count(tx, found.id, chosen))
 
 
 def require_event(tx: Transaction, domain: Domain, event_id: str) -> EventRow:
@@ -81,6 +98,8 @@ def event_views(tx: Transaction, domain: Domain, rows: Sequence[EventRow]) -> li
 
     def view(row: EventRow) -> MergeEvent:
         a, b = ([live[member] for member in side if member in live] for side in (row.a, row.b))
+        # A side goes by the names that it had, unless a correction is all of it.
+        a, b = ([s for s in side if not s.reference.correction] or side for side in (a, b))
         a_id, b_id = (str(survivor[s[0].entity_id or 0]) if s else None for s in (a, b))
         return MergeEvent(
             id=f"m{row.id}",

@@ -64,7 +64,9 @@ def decide(
     *,
     reviewer: str = DEFAULT_REVIEWER,
     dry_run: bool = False,
+    version: str | None = None,
 ) -> MergeEvent:
+    """With the candidate's `version`, refuses if either side has changed since it was shown."""
     _check_choice(choice)
     reviewer = check_reviewer(reviewer)
     with store.transaction() as tx:
@@ -74,6 +76,8 @@ def decide(
             raise Conflict(f"candidate {row.id} is already {row.status}")
         if set(survivors(tx, found, [row.a, row.b]).values()) != {row.a, row.b}:
             raise Conflict(f"candidate {row.id} is out of date: one of its sides has been merged")
+        if version is not None and version != candidate_views(tx, found, [row])[0].version:
+            raise Conflict(f"a side of candidate {row.id} has changed since; look at it again")
         event = event_view(tx, found, _decide(tx, found, row, choice, reviewer))
         if dry_run:
             tx.connection.rollback()
@@ -242,6 +246,8 @@ def _apply_decision(
     tx = change.tx
     before = [oldest_entity(tx, *side) for side in sides]
     moving, staying = decisions.pin(change, *sides)
+    if action == "split":
+        decisions.leave_corrections(change, moving)
     verdict = _VERDICTS.get(action, "apart")
     decision_id = decisions.record(change, verdict, reviewer, moving, staying)
     decisions.apply(change)

@@ -1,4 +1,4 @@
-"""Takes back a merge, whoever made it, or a reviewer's split, rejection or deferral."""
+"""Takes back a merge, whoever made it, or a split, rejection, deferral or correction."""
 
 from epigraph.errors import Conflict
 from epigraph.graph import decisions
@@ -19,11 +19,17 @@ from epigraph.storage.store import Store
 
 
 def undo(
-    store: Store, domain: str, event_id: str, *, reviewer: str = DEFAULT_REVIEWER
+    store: Store,
+    domain: str,
+    event_id: str,
+    *,
+    reviewer: str = DEFAULT_REVIEWER,
+    requeue: bool = False,
 ) -> MergeEvent:
     """Takes an event's id, or a candidate's for the last decision on it.
 
-    The two sides of a merge stay apart from then on, until a reviewer merges them again.
+    The two sides of a merge stay apart from then on, until a reviewer merges them again. With
+    `requeue`, a pair that a reviewer merged is a candidate again instead.
     """
     reviewer = check_reviewer(reviewer)
     wanted = clean(str(event_id)).strip()
@@ -36,7 +42,7 @@ def undo(
         if event.undone_at is not None:
             raise Conflict(f"m{event.id} is already undone")
         change = Change(tx, found)
-        decision_id = _part(change, event, reviewer) if event.action == "merge" else None
+        decision_id = _part(change, event, reviewer, requeue) if event.action == "merge" else None
         if event.decision_id is not None:
             decisions.retract(change, [event.decision_id])
         decisions.apply(change)
@@ -67,8 +73,8 @@ def _indistinguishable(
     return {stored.id for stored in own if stored.reference.content in said[0] & said[1]} - b
 
 
-def _part(change: Change, event: EventRow, reviewer: str) -> int:
-    """Sets the two sides of a merge apart. Returns that decision."""
+def _part(change: Change, event: EventRow, reviewer: str, requeue: bool) -> int | None:
+    """Parts the two sides of a merge. Returns the decision that keeps them apart, if any."""
     tx = change.tx
     a, b = frozenset(event.a), frozenset(event.b)
     for decision in references.decisions_on(tx, a | b):
@@ -85,4 +91,7 @@ def _part(change: Change, event: EventRow, reviewer: str) -> int:
     if event.actor == AUTOMATIC:
         a |= _indistinguishable(tx, a, b, live[0])
     decisions.leave_merges(change, b, a)
+    # Without a rejection, an automatic merge would be made again at once.
+    if requeue and event.actor != AUTOMATIC:
+        return None
     return decisions.record(change, "apart", reviewer, b, a)

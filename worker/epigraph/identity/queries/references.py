@@ -12,8 +12,17 @@ from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 
 COLUMNS = """r.id, r.type, r.name, r.identifiers, r.births, r.channel, r.speaker::text,
-    r.single::text, r.unnamed::text, r.entity_id, r.resolved_type, r.shared, r.sought_keys"""
+    r.single::text, r.unnamed::text, r.correction, r.entity_id, r.resolved_type, r.shared,
+    r.sought_keys"""
 _SELECT = f"SELECT {COLUMNS} FROM epigraph.entity_references r"
+# The mentions of what the correction `r` corrects. Its decision is the one with it alone on side b.
+_CORRECTED = """SELECT true FROM epigraph.episode_entity_mentions WHERE reference_id = ANY(ARRAY(
+    SELECT reference_id FROM epigraph.decision_references WHERE side = 'a' AND decision_id IN (
+        SELECT decision_id FROM epigraph.decision_references own
+        WHERE reference_id = r.id AND side = 'b'
+            AND (SELECT verdict FROM epigraph.decisions WHERE id = decision_id) = 'same'
+            AND (SELECT count(*) FROM epigraph.decision_references
+                 WHERE decision_id = own.decision_id AND side = 'b') = 1)))"""
 
 
 class ReferenceRow(NamedTuple):
@@ -26,6 +35,7 @@ class ReferenceRow(NamedTuple):
     speaker: str | None
     single: str | None
     unnamed: str | None
+    correction: str | None
     entity_id: int | None
     resolved_type: str | None
     shared: list[str] | None
@@ -54,7 +64,7 @@ class Stored:
         """From a row that begins with COLUMNS."""
         number, kind, name, identifiers, births = row[:5]
         return cls(
-            number, Reference(kind, name, (*identifiers,), (*births,), *row[5:9]), *row[9:13]
+            number, Reference(kind, name, (*identifiers,), (*births,), *row[5:10]), *row[10:14]
         )
 
     @property
@@ -197,15 +207,49 @@ def unindex(tx: Transaction, ids: Collection[int]) -> None:
         tx.run(query, ids=set(ids))
 
 
+def corrections(tx: Transaction, ids: Collection[int]) -> dict[int, bool]:
+    """The corrections among these references or of them, and whether what each corrects is live."""
+    return tx.mapping(
+        f"""SELECT r.id, coalesce(({_CORRECTED} AND state = 'live' LIMIT 1), false)
+        FROM epigraph.entity_references r WHERE correction IS NOT NULL AND id = ANY(
+            %(ids)s::bigint[] || ARRAY(
+                SELECT reference_id FROM epigraph.decision_references
+                WHERE side = 'b' AND decision_id = ANY(ARRAY(
+                    SELECT decision_id FROM epigraph.decision_references
+                    WHERE reference_id = ANY(%(ids)s::bigint[])))))""",
+        ids=set(ids),
+    )
+
+
 def delete_unmentioned(tx: Transaction, ids: Collection[int]) -> None:
-    """A decision that names a deleted reference goes on without it."""
+    """A decision that names a deleted reference goes on without it.
+
+    A correction goes with the last mention of what it corrects.
+    """
     if ids:
         tx.run(
-            """DELETE FROM epigraph.entity_references r WHERE id = ANY(%(ids)s::bigint[]) AND (
+            f"""DELETE FROM epigraph.entity_references r WHERE id = ANY(%(ids)s::bigint[])
+            AND CASE WHEN correction IS NULL THEN (
                 SELECT true FROM epigraph.episode_entity_mentions WHERE reference_id = r.id LIMIT 1
-            ) IS NULL""",
-            ids=set(ids),
+            ) ELSE ({_CORRECTED} LIMIT 1) END IS NULL""",
+            ids={*ids, *corrections(tx, ids)},
         )
+
+
+def remember_entities(tx: Transaction, ids: Collection[int]) -> None:
+    """For references that are about to lose their last live mention."""
+    if ids:
+        query = """UPDATE epigraph.entity_references SET former_entity_id = entity_id
+            WHERE id = ANY(%(ids)s::bigint[]) AND entity_id IS NOT NULL"""
+        tx.run(query, ids=set(ids))
+
+
+def former_entities(tx: Transaction, ids: Collection[int]) -> dict[int, int]:
+    """For references that are back, the id of the entity that each had, if it is free."""
+    query = """SELECT id, former_entity_id FROM epigraph.entity_references r
+        WHERE id = ANY(%(ids)s::bigint[]) AND entity_id IS NULL AND former_entity_id IS NOT NULL
+            AND (SELECT true FROM epigraph.entities WHERE id = r.former_entity_id) IS NULL"""
+    return tx.mapping(query, ids=set(ids)) if ids else {}
 
 
 def decisions_on(tx: Transaction, ids: Collection[int]) -> list[Decision]:

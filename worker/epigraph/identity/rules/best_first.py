@@ -52,7 +52,7 @@ class WeighedBlock(Block):
                 return ambiguous
 
     def _things(self) -> list[Cluster]:
-        return [each for each in self._clusters() if "Person" not in each.types]
+        return [each for each in self._clusters() if each.types != {"Person"}]
 
     def _is_person(self, each: Cluster) -> bool:
         could_be = "Person" in each.types or not each.types

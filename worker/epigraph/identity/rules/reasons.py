@@ -10,6 +10,7 @@ from epigraph.identity.rules.weights import probability
 
 _RULES = {
     "reviewer": "a reviewer's decision",
+    "correction": "a correction of the name or type",
     "speaker": "the same speaker, or the same name for one person's relative or pet",
     "identifiers": "two or more identifiers, with compatible names",
     "identifier": "the same identifier, with compatible names",

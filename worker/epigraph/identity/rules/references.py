@@ -27,10 +27,13 @@ class Reference:
     single: str | None = None
     # Set for someone or something with no name: a digest of its owner and noun. It has no block.
     unnamed: str | None = None
+    # Set where no episode gave it, but someone who corrected an entity's name or type: when.
+    correction: str | None = None
 
     @cached_property
     def fingerprint(self) -> str:
-        return digest(astuple(self) if self.unnamed else astuple(self)[:-1])
+        # Stored fingerprints leave out the fields that came later, where those are not set.
+        return digest(astuple(self)[: 9 if self.correction else 8 if self.unnamed else 7])
 
     @property
     def parsed(self) -> Name:

@@ -1,14 +1,25 @@
 """The review queue, filtered and ordered."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import BigInteger, ColumnElement, any_, desc, func, literal, or_, select, union
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    any_,
+    desc,
+    exists,
+    func,
+    literal,
+    or_,
+    select,
+    union,
+)
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from epigraph.storage import ledger
 from epigraph.storage.database import Transaction
-from epigraph.storage.tables.identity import entities, entity_merge_candidates
+from epigraph.storage.tables.identity import entities, entity_merge_candidates, entity_references
 from epigraph.storage.tables.mentions import episode_entity_mentions
 
 Condition = ColumnElement[bool]
@@ -42,6 +53,7 @@ def conditions(
     entity_ids: list[int] | None,
     has_conflicts: bool | None,
     among: list[int] | None,
+    name_part: str | None,
 ) -> list[Condition]:
     """None leaves a condition out."""
     merged_into, types = (
@@ -67,6 +79,12 @@ def conditions(
         chosen.append((func.cardinality(_candidate.conflicts) > 0) == has_conflicts)
     if among is not None:
         chosen.append(_candidate.id == any_(literal(among, ARRAY(BigInteger))))
+    if name_part:
+        side, reference = entities.alias().c, entity_references.c
+        now = select(func.coalesce(side.merged_into, side.id)).where(side.id.in_(_SIDES))
+        owners = func.array(now.correlate(entity_merge_candidates).scalar_subquery())
+        has_part = func.strpos(func.lower(reference.name), func.lower(name_part)) > 0
+        chosen.append(exists().where(reference.entity_id == any_(owners), has_part))
     return chosen
 
 
@@ -115,6 +133,14 @@ def by_id(tx: Transaction, domain_id: int, candidate_id: int) -> CandidateRow | 
 def between(tx: Transaction, domain_id: int, a: int, b: int) -> CandidateRow | None:
     where = [_candidate.a == min(a, b), _candidate.b == max(a, b)]
     return next(iter(page(tx, domain_id, where)), None)
+
+
+def reference_digests(tx: Transaction, entity_ids: Collection[int]) -> dict[int, str]:
+    return tx.mapping(
+        """SELECT entity_id, md5(string_agg(id::text, ' ' ORDER BY id))
+        FROM epigraph.entity_references WHERE entity_id = ANY(%(ids)s::bigint[]) GROUP BY 1""",
+        ids=set(entity_ids),
+    )
 
 
 def count_pending(tx: Transaction, domain_id: int) -> int:

@@ -31,22 +31,39 @@ _SELECT = f"""SELECT {", ".join(EventRow._fields)} FROM epigraph.entity_merge_ev
     WHERE domain_id = %(domain)s"""
 
 
+class EventFilter(NamedTuple):
+    """None leaves a condition out."""
+
+    # Events that name one of these entities, or one of their references.
+    entity_ids: list[int] | None
+    name_part: str | None
+    automatic: bool | None
+
+
+_CHOSEN = """(%(entity_ids)s::bigint[] IS NULL
+        OR ARRAY[entity_id, other_entity_id] && %(entity_ids)s::bigint[]
+        OR (a || b) && ARRAY(SELECT id FROM epigraph.entity_references
+                             WHERE entity_id = ANY(%(entity_ids)s::bigint[])))
+    AND (%(name_part)s::text IS NULL OR (
+        SELECT true FROM epigraph.entity_references r WHERE r.id = ANY(a || b)
+        AND r.entity_id IS NOT NULL AND strpos(lower(r.name), lower(%(name_part)s)) > 0 LIMIT 1))
+    AND (%(automatic)s::boolean IS NULL OR (actor = 'automatic') = %(automatic)s)"""
+
+
 def page(
-    tx: Transaction, domain_id: int, entity_ids: list[int] | None, limit: int | None, offset: int
+    tx: Transaction, domain_id: int, chosen: EventFilter, limit: int | None, offset: int
 ) -> list[EventRow]:
-    """Latest first. With `entity_ids`, the events that name one of them or of their references."""
+    """Latest first."""
+    query = f"{_SELECT} AND {_CHOSEN} ORDER BY id DESC LIMIT %(limit)s OFFSET %(offset)s"
     return tx.rows(
-        EventRow,
-        f"""{_SELECT} AND (%(ids)s::bigint[] IS NULL
-            OR ARRAY[entity_id, other_entity_id] && %(ids)s::bigint[]
-            OR (a || b) && ARRAY(SELECT id FROM epigraph.entity_references
-                                 WHERE entity_id = ANY(%(ids)s::bigint[])))
-        ORDER BY id DESC LIMIT %(limit)s OFFSET %(offset)s""",
-        domain=domain_id,
-        ids=entity_ids,
-        limit=limit,
-        offset=offset,
+        EventRow, query, domain=domain_id, limit=limit, offset=offset, **chosen._asdict()
     )
+
+
+def count(tx: Transaction, domain_id: int, chosen: EventFilter) -> int:
+    query = f"SELECT count(*) FROM ({_SELECT} AND {_CHOSEN}) chosen"
+    total: int = tx.value(query, domain=domain_id, **chosen._asdict())
+    return total
 
 
 def by_ids(tx: Transaction, domain_id: int, ids: Collection[int]) -> list[EventRow]:

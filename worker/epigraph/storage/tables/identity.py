@@ -50,6 +50,8 @@ entity_references = table(
     optional("shared", ARRAY(Text)),
     optional("sought_keys", ARRAY(BigInteger)),
     optional("unnamed", Uuid),
+    optional("correction", Text),
+    optional("former_entity_id", BigInteger),
     CheckConstraint("(resolved_type IS NULL) = (entity_id IS NULL)"),
     CheckConstraint("name <> '' OR identifiers <> '{}'"),
     UniqueConstraint("domain_id", "fingerprint"),
@@ -122,7 +124,7 @@ entity_merge_events = table(
     optional("decision_id", BigInteger, refers_to("decisions", on_delete="SET NULL")),
     optional("undone_at", Instant),
     required("at", Instant, default="clock_timestamp()"),
-    CheckConstraint("action IN ('merge', 'undo', 'split', 'reject', 'defer')"),
+    CheckConstraint("action IN ('merge', 'undo', 'split', 'reject', 'defer', 'correct')"),
     index("domain_id, id"),
     index("decision_id", where="decision_id IS NOT NULL"),
 )
