@@ -84,6 +84,15 @@ def test_an_undone_accept_is_rejected_unless_it_is_requeued(stepped, flags, stat
     assert (people(stepped), candidate["status"]) == (["a", "b"], status)
 
 
+def test_a_pair_rejected_by_an_undo_can_be_put_back_in_the_queue(stepped):
+    stepped.add(*smiths("ab"))
+    (candidate,) = stepped.json("merges", "list")["candidates"]
+    assert {candidate["a_detail"], candidate["b_detail"]} == {"david@a.example", "david@b.example"}
+    stepped.json("merges", "undo", stepped.json("merges", "accept", candidate["id"])["id"])
+    stepped.json("merges", "undo", candidate["id"], "--requeue")
+    assert stepped.json("merges", "list")["candidates"] == [candidate]
+
+
 def test_the_queue_and_the_history_are_searched_by_part_of_a_name(stepped):
     tarns = [person(key, "Ivo Tarn", email=f"ivo@{key}.example") for key in "def"]
     stepped.add(*smiths("abc"), *tarns, person("g", "Tyler Brandt"), person("h", "Tyler Brant"))

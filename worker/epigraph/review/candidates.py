@@ -7,6 +7,10 @@ from typing import Literal
 
 from epigraph.errors import InvalidInput, NotFound
 from epigraph.identity.lookup import entity_views, require_entities, survivors
+from epigraph.identity.queries import references
+from epigraph.identity.queries.references import Stored
+from epigraph.identity.rules import identifiers as ids
+from epigraph.identity.rules.clusters import grouped
 from epigraph.model.text import clean, digest
 from epigraph.review.queries import candidates as queries
 from epigraph.review.queries.candidates import CandidateRow
@@ -55,6 +59,9 @@ class Candidate:
     conflicts: list[str]
     # Opaque. It changes when either side gains or loses a way of being named.
     version: str = ""
+    # Tells a side from its namesakes: an identifier, or else a channel.
+    a_detail: str | None = None
+    b_detail: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,13 +132,21 @@ def require_candidate(tx: Transaction, domain: Domain, candidate_id: str) -> Can
     raise NotFound(f"there is no candidate {wanted[:50]!r} in the domain {domain.name!r}")
 
 
+def detail_of(side: Sequence[Stored]) -> str | None:
+    identifiers = [each for stored in side for each in ids.hard(stored.reference.identifiers)]
+    channels = (stored.reference.channel for stored in side if stored.reference.channel)
+    return ids.value_of(min(identifiers)) if identifiers else min(channels, default=None)
+
+
 def candidate_views(
     tx: Transaction, domain: Domain, rows: Sequence[CandidateRow]
 ) -> list[Candidate]:
     """A side that was merged away goes by its survivor's name."""
     survivor = survivors(tx, domain, {end for row in rows for end in (row.a, row.b)})
     named = entity_views(tx, survivor.values())
-    held = queries.reference_digests(tx, named)
+    held = grouped(references.of_entities(tx, named), lambda stored: [str(stored.entity_id)])
+    details = {entity_id: detail_of(own) for entity_id, own in held.items()}
+    versions = {entity_id: digest([s.id for s in own]) for entity_id, own in held.items()}
     return [
         Candidate(
             id=str(row.id),
@@ -148,7 +163,9 @@ def candidate_views(
             reason=row.reason,
             matches=row.matches,
             conflicts=row.conflicts,
-            version=digest([held[survivor[row.a]], held[survivor[row.b]]]),
+            version=digest([versions[a.id], versions[b.id]]),
+            a_detail=details[a.id],
+            b_detail=details[b.id],
         )
         for row in rows
         for a, b in [(named[survivor[row.a]], named[survivor[row.b]])]

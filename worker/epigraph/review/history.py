@@ -12,7 +12,7 @@ from epigraph.identity.queries import references
 from epigraph.identity.queries.references import Stored
 from epigraph.identity.rules.reasons import common_values, describe
 from epigraph.model.text import clean
-from epigraph.review.candidates import check_page
+from epigraph.review.candidates import check_page, detail_of
 from epigraph.review.queries import events as queries
 from epigraph.review.queries.events import EventRow
 from epigraph.storage import domains
@@ -43,6 +43,9 @@ class MergeEvent:
     b: str | None
     b_name: str | None
     undone_at: datetime | None
+    # Tells a side from its namesakes: an identifier, or else a channel.
+    a_detail: str | None = None
+    b_detail: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,6 +118,8 @@ def event_views(tx: Transaction, domain: Domain, rows: Sequence[EventRow]) -> li
             b=b_id,
             b_name=name_of(b),
             undone_at=row.undone_at,
+            a_detail=detail_of(a),
+            b_detail=detail_of(b),
         )
 
     return [view(row) for row in rows]

@@ -11,6 +11,7 @@ from epigraph.review.candidates import require_candidate
 from epigraph.review.history import MergeEvent, event_view, require_event
 from epigraph.review.merges import DEFAULT_REVIEWER, check_reviewer, locked
 from epigraph.review.queries import events
+from epigraph.review.queries.candidates import CandidateRow
 from epigraph.review.queries.events import EventRow
 from epigraph.storage.change import Change
 from epigraph.storage.database import Transaction
@@ -36,6 +37,10 @@ def undo(
     with store.transaction() as tx:
         found = locked(tx, domain)
         is_candidate = wanted.isascii() and wanted.isdigit()
+        if is_candidate and requeue:
+            candidate = require_candidate(tx, found, wanted)
+            if candidate.status in ("rejected", "deferred"):
+                return event_view(tx, found, _requeue(Change(tx, found), candidate, reviewer))
         event = (_last_decision if is_candidate else require_event)(tx, found, wanted)
         if event.action == "undo":
             raise Conflict(f"m{event.id} is itself an undo; make the decision again instead")
@@ -51,6 +56,22 @@ def undo(
         rule = f"takes back the {event.action} m{event.id}"
         undone = Event("undo", reviewer, rule, 1.0, *sides, decision_id)
         return event_view(tx, found, merge_events.record(change, [undone])[0])
+
+
+def _requeue(change: Change, candidate: CandidateRow, reviewer: str) -> int:
+    """Takes back whatever keeps the pair out of the queue, an undone merge's rejection too."""
+    tx, ends = change.tx, (candidate.a, candidate.b)
+    a, b = ({stored.id for stored in references.of_entities(tx, [end])} for end in ends)
+    against = [
+        each.id
+        for each in references.decisions_on(tx, a)
+        if each.verdict != "same" and ((each.a & a and each.b & b) or (each.a & b and each.b & a))
+    ]
+    events.mark_decisions_undone(tx, against)
+    decisions.retract(change, against)
+    decisions.apply(change)
+    rule = f"puts candidate {candidate.id} back in the queue"
+    return merge_events.record(change, [Event("undo", reviewer, rule, 1.0, *ends, a, b)])[0]
 
 
 def _last_decision(tx: Transaction, domain: Domain, candidate_id: str) -> EventRow:

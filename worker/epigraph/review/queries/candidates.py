@@ -1,6 +1,6 @@
 """The review queue, filtered and ordered."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlalchemy import (
@@ -133,14 +133,6 @@ def by_id(tx: Transaction, domain_id: int, candidate_id: int) -> CandidateRow | 
 def between(tx: Transaction, domain_id: int, a: int, b: int) -> CandidateRow | None:
     where = [_candidate.a == min(a, b), _candidate.b == max(a, b)]
     return next(iter(page(tx, domain_id, where)), None)
-
-
-def reference_digests(tx: Transaction, entity_ids: Collection[int]) -> dict[int, str]:
-    return tx.mapping(
-        """SELECT entity_id, md5(string_agg(id::text, ' ' ORDER BY id))
-        FROM epigraph.entity_references WHERE entity_id = ANY(%(ids)s::bigint[]) GROUP BY 1""",
-        ids=set(entity_ids),
-    )
 
 
 def count_pending(tx: Transaction, domain_id: int) -> int:

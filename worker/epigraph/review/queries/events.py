@@ -84,6 +84,12 @@ def of_decision(tx: Transaction, decision_id: int) -> Author:
     return tx.rows(Author, query, id=decision_id)[0]
 
 
+def mark_decisions_undone(tx: Transaction, decision_ids: Collection[int]) -> None:
+    query = """UPDATE epigraph.entity_merge_events SET undone_at = now()
+        WHERE decision_id = ANY(%(ids)s::bigint[])"""
+    tx.run(query, ids=set(decision_ids))
+
+
 def mark_undone(tx: Transaction, event_id: int) -> None:
     query = "UPDATE epigraph.entity_merge_events SET undone_at = now() WHERE id = %(id)s"
     tx.run(query, id=event_id)
