@@ -56,8 +56,7 @@ def list_candidates(
     reason: _Reason = None,
     kind: _Type = None,
     entity: _Side = None,
-    conflicts: _Part = Annotated[str | None, typer.Option("--search", "-q", help="Only names that hold this.")]
-_Conflicts = None,
+    conflicts: _Conflicts = None,
     search: _Part = None,
     sort: Literal["impact", "confidence"] = "impact",
     limit: _Limit = 50,
@@ -108,8 +107,7 @@ def _add_decision(choice: "Choice") -> None:
         reason: _Reason = None,
         kind: _Type = None,
         entity: _Side = None,
-        conflicts: _Part = Annotated[str | None, typer.Option("--search", "-q", help="Only names that hold this.")]
-_Conflicts = None,
+        conflicts: _Conflicts = None,
         dry_run: Annotated[
             bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")
         ] = False,
@@ -229,7 +227,9 @@ def history(
     search: _Part = None,
     automatic: Annotated[
         bool | None,
-        typer.Option("--automatic/--by-reviewers", help="Only events of that kind.", show_default=False),
+        typer.Option(
+            "--automatic/--by-reviewers", help="Only events of that kind.", show_default=False
+        ),
     ] = None,
     limit: _Limit = 50,
     offset: _Offset = 0,
