@@ -52,7 +52,7 @@ def test_an_id_and_a_correction_outlast_forget_and_restore_but_not_erasure(stepp
     forget(stepped.store, stepped.domain, "episode:a", confirm=True)
     assert named(stepped) == []
 
-    restore(stepped.store, stepped.domain, ["a"])
+    restore(stepped.store, stepped.domain, "a")
     stepped.add()
     assert (named(stepped), entity_in(stepped, "a")) == ([("Wren Okoro", "Person", "a")], entity_id)
 
@@ -63,7 +63,8 @@ def test_an_id_and_a_correction_outlast_forget_and_restore_but_not_erasure(stepp
 
 
 def test_a_decision_on_a_pair_that_has_changed_is_refused(stepped):
-    stepped.add(*smiths("ab"), person("c", "Wren Okoro"))
+    stepped.add(*smiths("ab"))
+    stepped.add(person("c", "Wren Okoro"))
     (shown,) = stepped.json("merges", "list")["candidates"]
     stepped.json("merges", "merge", "Wren Okoro", "david@a.example")
     refused = stepped.cli("merges", "accept", shown["id"], "--if-version", shown["version"])
