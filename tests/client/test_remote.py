@@ -202,7 +202,7 @@ def test_each_method_has_a_route_that_takes_all_of_its_arguments(stepped):
     methods = {name for name, _ in inspect.getmembers(Client, inspect.isfunction) if name[0] != "_"}
     assert methods - {*ROUTES, *COMPOSITE} == {"close", "iter_changes"}
     for name, route in ROUTES.items():
-        path = re.sub(r"\{\w+\}", "{}", route.path.replace("/undo", "/{choice}"))
+        path = re.sub(r"\{\w+\}", "{}", route.path.replace("t_id}/undo", "t_id}/{choice}"))
         operation = operations[route.verb, path]
         body = operation.get("requestBody", {}).get("content", {}).get("application/json", {})
         models = re.findall(r"schemas/([\w-]+)", json.dumps(body))

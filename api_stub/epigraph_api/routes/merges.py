@@ -1,14 +1,12 @@
 """The merge review queue. A decision is recorded under the caller's key."""
 
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from fastapi import Query, Response
 from pydantic import Field
 
 from epigraph.review import candidates, comparison, explain, merges, sweep, undo
-from epigraph.review import history as merge_history
-from epigraph.review.history import MergeEvent
+from epigraph.review.history import MergeEvent, MergeHistory, history_page
 from epigraph_api.access import Domain, TheCaller, TheStore
 from epigraph_api.answers import answer
 from epigraph_api.parameters import WRITING, Body, Text, domain_router
@@ -16,14 +14,10 @@ from epigraph_api.turns import IN_TURN
 
 router = domain_router("merges")
 
+Part = Annotated[Text | None, Query(description="A part of a name.")]
 Confidence = Annotated[float | None, Query(ge=0, le=1)]
 Limit = Annotated[int, Query(ge=1, le=10**9)]
 Offset = Annotated[int, Query(ge=0, le=10**9)]
-
-
-@dataclass(frozen=True, slots=True)
-class MergeHistory:
-    events: list[MergeEvent]
 
 
 class Splitting(Body):
@@ -52,13 +46,14 @@ def list_candidates(
     reason: Text | None = None,
     type: Text | None = None,
     has_conflicts: bool | None = None,
+    q: Part = None,
     entity: Text | None = None,
     order: Literal["impact", "confidence"] = "impact",
     limit: Limit = 50,
     offset: Offset = 0,
 ) -> Response:
     chosen = candidates.CandidateFilter(
-        status, min_confidence, max_confidence, reason, type, entity, has_conflicts
+        status, min_confidence, max_confidence, reason, type, entity, has_conflicts, q
     )
     return answer(
         candidates.list_candidates(store, domain, chosen, order=order, limit=limit, offset=offset)
@@ -76,12 +71,15 @@ def list_merge_events(
     store: TheStore,
     domain: Domain,
     entity: Text | None = None,
+    q: Part = None,
+    automatic: bool | None = None,
     limit: Limit = 50,
     offset: Offset = 0,
 ) -> Response:
     """Merges and decisions, latest first."""
-    events = merge_history.history(store, domain, entity, limit=limit, offset=offset)
-    return answer(MergeHistory(events))
+    return answer(
+        history_page(store, domain, entity, q=q, automatic=automatic, limit=limit, offset=offset)
+    )
 
 
 @router.get("/merges/{id}", response_model=comparison.Comparison)
@@ -99,11 +97,13 @@ def decide(
     domain: Domain,
     id: Text,
     choice: Literal["accept", "reject", "defer", "undo"],
+    version: Annotated[Text | None, Query(description="As shown. 409 if it changed.")] = None,
+    requeue: Annotated[bool, Query(description="With `undo`: back into the queue.")] = False,
 ) -> Response:
     """Decides a candidate. `undo` takes its id too, or an event's, such as `m12`."""
     if choice == "undo":
-        return answer(undo.undo(store, domain, id, reviewer=caller.name))
-    return answer(merges.decide(store, domain, id, choice, reviewer=caller.name))
+        return answer(undo.undo(store, domain, id, reviewer=caller.name, requeue=requeue))
+    return answer(merges.decide(store, domain, id, choice, reviewer=caller.name, version=version))
 
 
 @router.post("/splits", response_model=MergeEvent, responses=WRITING, dependencies=IN_TURN)

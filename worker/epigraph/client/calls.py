@@ -76,7 +76,8 @@ class Calls:
         path = route.path.format_map({name: _segment(name, given.pop(name)) for name in slots})
         rest = {name: value for name, value in given.items() if value is not None} | extra
         if route.has_body:
-            return Request(route, path, body=rest)
+            flags = {name: rest.pop(name) for name in route.in_query if name in rest}
+            return Request(route, path, flags, rest)
         query = {name: _in_query(value) for name, value in rest.items() if value is not None}
         return Request(route, path, query, wait=rest.get("wait", 0))
 

@@ -14,6 +14,8 @@ class Route:
     renamed: Mapping[str, str] = field(default_factory=dict)
     # The key of the answer that holds the result, if it is not the whole answer.
     within: str | None = None
+    # Arguments that go in the query, though the route may have a body.
+    in_query: tuple[str, ...] = ()
     # Sending it twice has the effect of sending it once. A GET always has.
     is_idempotent: bool = False
 
@@ -66,10 +68,10 @@ ROUTES = {
     # Review
     "candidates": Route("GET", f"{_DOMAIN}/merges"),
     "compare": Route("GET", f"{_DOMAIN}/merges/{{candidate_id}}"),
-    "decide": Route("POST", f"{_DOMAIN}/merges/{{candidate_id}}/{{choice}}"),
+    "decide": Route("POST", f"{_DOMAIN}/merges/{{candidate_id}}/{{choice}}", in_query=("version",)),
     "merge": Route("POST", f"{_DOMAIN}/merges"),
     "split": Route("POST", f"{_DOMAIN}/splits"),
-    "undo": Route("POST", f"{_DOMAIN}/merges/{{event_id}}/undo"),
+    "undo": Route("POST", f"{_DOMAIN}/merges/{{event_id}}/undo", in_query=("requeue",)),
     "merge_history": Route("GET", f"{_DOMAIN}/merges/history", within="events"),
     "explain": Route("GET", f"{_DOMAIN}/explanations/{{entity}}"),
     "sweep": Route("POST", f"{_DOMAIN}/sweep"),

@@ -105,6 +105,7 @@ def decisions(tx: Transaction, domain_id: int) -> Iterator[DecisionRow]:
     side = """ARRAY(
         SELECT json_build_object('type', r.type, 'name', r.name, 'identifiers', r.identifiers,
             'births', r.births, 'channel', r.channel, 'speaker', r.speaker, 'single', r.single,
+            'unnamed', r.unnamed, 'correction', r.correction,
             'episode', (SELECT {key} FROM epigraph.episode_entity_mentions m
                         WHERE reference_id = r.id AND state = 'live' ORDER BY episode_id LIMIT 1))
         FROM epigraph.decision_references s
