@@ -1,4 +1,4 @@
-"""Raw replies, what grounding drops from them, and the order of a thread's episodes."""
+"""Raw replies, what grounding drops from them, the order of a thread, and redactions."""
 
 from alembic import op
 
@@ -41,7 +41,20 @@ CREATE TABLE epigraph.dropped (
     reason text NOT NULL,
     PRIMARY KEY (episode_id, number)
 );
-CREATE INDEX ON epigraph.dropped (domain_id, cause)
+CREATE INDEX ON epigraph.dropped (domain_id, cause);
+
+-- Only hashes of what was redacted. See `model/redaction.py`.
+CREATE TABLE epigraph.redactions (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    domain_id integer NOT NULL REFERENCES epigraph.domains ON DELETE CASCADE,
+    salt text NOT NULL,
+    hash uuid NOT NULL,
+    words integer NOT NULL,
+    bucket integer NOT NULL,
+    until timestamptz,
+    episodes uuid[] NOT NULL,
+    UNIQUE (domain_id, hash)
+)
 """
 
 

@@ -124,3 +124,24 @@ def test_bad_updates_change_nothing(home):
         with pytest.raises(InvalidInput):
             home.client.update("a", **changes)
     assert home.export() == before
+
+
+def test_a_message_is_edited_by_its_number_and_not_as_content(stepped):
+    said = [{"role": "user", "name": "Ida", "content": text} for text in ("Hello.", "Tallow.")]
+    stepped.enqueue({"id": "a", "messages": said})
+    update = ("update", "--id", "a", "--no-wait")
+    assert_refused(stepped.cli(*update, "-c", "Birchgate."), "--message N --text")
+    assert_refused(stepped.cli(*update, "--message", 3, "--text", "x"), "no message 3")
+    stepped.json(*update, "--message", 2, "--text", "Birchgate.", "--if-version", 1)
+    assert_refused(stepped.cli(*update, "-t", "Late", "--if-version", 1), "at version 2, not 1")
+    episode = stored(stepped)["a"]
+    assert [each["name"] for each in episode["messages"]] == ["Ida", "Ida"]
+    assert ("Tallow" in str(episode), episode["messages"][1]["text"]) == (False, "Birchgate.")
+
+
+def test_supplying_facts_says_what_they_replace(home):
+    updated = home.client.update(
+        "a", facts=[{"source": "Ida", "relation": "LIKES", "target": "tea"}]
+    )
+    assert updated.replaced_facts == ["Ida Marsh lives in Tallow"]
+    assert "lives in Tallow" in updated.message and "epigraph correct add" in updated.message

@@ -37,6 +37,11 @@ def update(
     episode_id: Annotated[str, typer.Option("--id", help="The episode to change.")],
     title: Title = None,
     content: Annotated[str | None, _text("--content", "-c", help="The content.")] = None,
+    message: Annotated[int | None, _text("--message", help="A message to edit, from 1.")] = None,
+    text: Annotated[str | None, _text("--text", help="That message's new text.")] = None,
+    if_version: Annotated[
+        int | None, _text("--if-version", help="Refuse if the episode is at another version.")
+    ] = None,
     tags: Tags = None,
     scope: Scope = None,
     topic: Topic = None,
@@ -52,7 +57,7 @@ def update(
 ) -> None:
     """Correct an episode. Only the fields given change, and an empty value removes one."""
     from epigraph.cli.progress import follow
-    from epigraph.curation import update as updating
+    from epigraph.curation.update import update as update_episode
 
     updated = None
     try:
@@ -69,18 +74,22 @@ def update(
             source=source,
             occurred_at=occurred_at,
         )
+        if (message is None) != (text is None):
+            raise InvalidInput("give --message and --text together")
+        if message is not None:
+            changes["message_texts"] = {message: text}
         with open_store() as store:
             name = domain_name(store, domain)
-            updated = updating.update(store, name, episode_id, changes)
+            updated = update_episode(store, name, episode_id, changes, if_version=if_version)
             if not no_wait:
                 follow(store, name, episode_ids=[updated.id])
     except EpigraphError as error:
-        message = str(error)
+        reason = str(error)
         if updated:
-            message = f"version {updated.version} is stored, but the old facts stay: {error}"
+            reason = f"version {updated.version} is stored, but the old facts stay: {error}"
         if as_json:
-            emit({"success": False, "id": episode_id, "message": message})
-        raise EpigraphError(message) from None
+            emit({"success": False, "id": episode_id, "message": reason})
+        raise EpigraphError(reason) from None
     if as_json:
         emit({"success": True, "id": updated.id, "message": updated.message})
     else:

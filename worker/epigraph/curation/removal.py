@@ -34,7 +34,7 @@ def remove(
     # This ends any lease, so a stage that is at work on one of them can write nothing more.
     ledger.halt(tx, ids, "forgotten")
     mark_forgotten(tx, ids, hard=hard)
-    queued = _requeue_successors(tx, domain, ids, hard=hard)
+    queued = requeue_successors(tx, domain, ids, hard=hard)
     publication.withdraw(tx, domain, ids, erase=hard)
     dropped.delete(tx, ids)
     if hard:
@@ -51,7 +51,7 @@ def wake(store: Store) -> None:
     store.broker.wake("extract")
 
 
-def _requeue_successors(tx: Transaction, domain: Domain, ids: list[int], *, hard: bool) -> set[int]:
+def requeue_successors(tx: Transaction, domain: Domain, ids: list[int], *, hard: bool) -> set[int]:
     """Episodes that follow these in a thread, or were shown one of them, are read again."""
     witnesses = forgotten.witnesses(tx, ids)
     count = domain.settings.context_episodes

@@ -62,12 +62,18 @@ def read(extractor: Extractor, domain: Domain, unread: Unread) -> Reply:
 
 
 def void_episodes(tx: Transaction, chunks: Sequence[Unread]) -> set[int]:
-    """The episodes whose replies must not be stored: the extractor saw one since forgotten.
+    """The episodes whose replies must not be stored: the extractor saw text that has since gone.
 
     It takes locks: call it in the transaction that stores the replies, before `ledger.hold`.
     """
     remembered = extractions.lock_remembered(tx, {seen for each in chunks for seen in each.saw})
-    return {each.episode_id for each in chunks if not remembered.issuperset(each.saw)}
+    seen = [(each.episode_id, each.context) for each in chunks if each.context]
+    stored = extractions.stored_chunks(tx, {i for _, context in seen for i in context.chunk_ids})
+    return {
+        episode_id
+        for episode_id, context in seen
+        if not (remembered.issuperset(context.saw) and stored.issuperset(context.chunk_ids))
+    }
 
 
 def store_replies(

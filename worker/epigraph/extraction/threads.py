@@ -36,6 +36,8 @@ class Context(NamedTuple):
     # The episodes that the turns are from.
     saw: tuple[int, ...] = ()
     hash: str = digest([[], []])
+    # A redaction replaces the chunks that the turns are from.
+    chunk_ids: tuple[int, ...] = ()
 
 
 NO_CONTEXT = Context()
@@ -72,7 +74,9 @@ def _context(nearest_first: Sequence[Predecessor], settings: DomainSettings) -> 
         return NO_CONTEXT
     said = [(turn.speaker_label, turn.role, turn.text, turn.at.isoformat()) for turn in turns]
     keys, ids = [row.key for row in sources], [row.episode_id for row in sources]
-    return Context(tuple(turns), tuple(ids), digest([keys, said]))
+    return Context(
+        tuple(turns), tuple(ids), digest([keys, said]), tuple(r.chunk_id for r in sources)
+    )
 
 
 def _ending(turns: Sequence[Turn]) -> list[Turn]:

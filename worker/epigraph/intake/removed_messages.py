@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 from epigraph.intake.queries import removed_messages as queries
 from epigraph.model.episode import Episode
 from epigraph.model.payload import CheckedEpisode, check_episode
+from epigraph.model.redaction import readings
 from epigraph.model.text import digest
 from epigraph.readers import marks
+from epigraph.storage import redactions
 from epigraph.storage.database import Transaction
 from epigraph.storage.drafts import tombstone
 
@@ -43,8 +45,38 @@ def mark_forgotten(tx: Transaction, episode_ids: Sequence[int], *, hard: bool) -
         queries.add_marks(tx, found, hard=hard)
 
 
+def mark_erased_messages(
+    tx: Transaction, domain_id: int, key: str, payload: dict[str, Any], numbers: Collection[int]
+) -> None:
+    """For a later export that cuts the chat elsewhere. `numbers` count from 1."""
+    # The marks of a mail or a contact stand for all of it.
+    if not key.startswith(("mail:", "vcard:")):
+        messages = [payload["messages"][number - 1] for number in numbers if number]
+        kept = marks.marks_to_keep(key, Episode.model_validate(payload | {"messages": messages}))
+        queries.add_marks(tx, {(domain_id, mark, 0) for mark in kept}, hard=True)
+
+
 def admit(tx: Transaction, domain_id: int, entries: Sequence[Entry]) -> list[Admitted]:
-    """What may be stored of each. Episodes with a producer's own ids cost no query."""
+    """What may be stored of each. A message may have been forgotten before a redaction or after."""
+    admitted = _admit(tx, domain_id, entries)
+    own = redactions.of_domain(tx, domain_id)
+    for index, entry in enumerate(entries if own else ()):
+        whole = readings(entry.checked, own)[-1]
+        if whole is entry.checked:
+            continue
+        checked, left_out = admitted[index]
+        stored = queries.stored(tx, domain_id, [whole.id]).get(whole.id)
+        if stored and whole.payload_hash in stored.hashes:
+            admitted[index] = Admitted(whole)
+        elif checked:
+            rest = entry._replace(checked=readings(checked, own)[-1], former=None)
+            [(checked, more)] = _admit(tx, domain_id, [rest])
+            admitted[index] = Admitted(checked, left_out + more)
+    return admitted
+
+
+def _admit(tx: Transaction, domain_id: int, entries: Sequence[Entry]) -> list[Admitted]:
+    """Episodes with a producer's own ids cost no query."""
     admitted = [Admitted(each.checked) for each in entries]
     concerned = {
         index: each

@@ -16,10 +16,11 @@ from epigraph.model.chunks import Chunk, Span, Turn, chunk_at, cut, parts_of
 from epigraph.model.extraction import Extraction
 from epigraph.model.fields import Instant, Name
 from epigraph.model.payload import CheckedEpisode, check_episode
+from epigraph.model.redaction import readings
 from epigraph.model.roles import role_of
 from epigraph.model.text import clean
 from epigraph.model.validation import validate
-from epigraph.storage import episodes, extractions, versions
+from epigraph.storage import episodes, extractions, redactions, versions
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 from epigraph.storage.episodes import Receipt
@@ -77,6 +78,7 @@ def _finish(
         return
     episode_id = episodes.require(tx, domain, checked.id).id
     version_id, occurred_at = versions.renumber(tx, episode_id, receipt.version, number, backdated)
+    checked = readings(checked, redactions.of_domain(tx, domain.id))[-1]
     chunks = _chunks(checked, occurred_at, exported.stored.chunks, domain)
     versions.replace_chunks(tx, domain.id, version_id, chunks)
     _store_extractions(tx, domain, episode_id, chunks, exported.stored.chunks)

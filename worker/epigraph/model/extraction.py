@@ -14,6 +14,7 @@ DROP_REASONS = {
     "said_earlier": "only an earlier episode of the thread says it",
     "no_evidence": "only a system or tool message, or a footer, says it",
     "assistant": "it is an assistant's question, guess or word about a user",
+    "redacted": "it is about something that was redacted",
     "incomplete": "it lacks a relation or a target",
     "bad_date": "it is not a real date",
     "bad_attribute": "it is not of the attribute's type",

@@ -1,4 +1,4 @@
-"""Episodes, their versions and their chunks: appended, and never edited."""
+"""Episodes, their versions and their chunks: appended, and edited only by a redaction."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -7,9 +7,11 @@ from typing import Any, Literal, NamedTuple
 
 from epigraph.errors import NotFound, Unavailable
 from epigraph.model.payload import CheckedEpisode
+from epigraph.model.redaction import readings
 from epigraph.model.supplied import check_attributes
 from epigraph.model.text import clean
-from epigraph.storage import curated, drafts, ledger, threads
+from epigraph.model.vocabulary import TIE
+from epigraph.storage import curated, drafts, ledger, redactions, threads
 from epigraph.storage.database import Transaction, as_json
 from epigraph.storage.domains import Domain
 from epigraph.storage.drafts import Draft, Numbered, Rows
@@ -89,8 +91,8 @@ def append(
     The domain may refuse one: then it raises InvalidInput, and has stored none.
     """
     drafted = [each if isinstance(each, Draft) else drafts.draft(each) for each in given]
+    drafted, erased = _screened(tx, domain, drafted)
     episodes, marks = [each.checked for each in drafted], [each.tombstone for each in drafted]
-    erased = _erased(tx, domain, marks)
     wanted = [index for index in range(len(episodes)) if index not in erased]
     for index in wanted:
         check_attributes(episodes[index].episode.entities, domain.vocabulary)
@@ -146,6 +148,17 @@ def require(tx: Transaction, domain: Domain, key: str, *, lock: str = "") -> Cur
     if row.forgotten_at:
         raise NotFound(f"episode {key[:100]!r} is forgotten; restore it first")
     return row
+
+
+def _screened(tx: Transaction, domain: Domain, given: list[Draft]) -> tuple[list[Draft], set[int]]:
+    """The drafts without what was redacted, and the positions of those that were erased."""
+    redactions.lock(tx, domain.id, shared=True)
+    own = redactions.of_domain(tx, domain.id)
+    # An episode may have been erased before a redaction, or after it.
+    forms = [[each, *map(drafts.draft, readings(each.checked, own)[1:])] for each in given]
+    marks = [(index, form.tombstone) for index, each in enumerate(forms) for form in each]
+    erased = _erased(tx, domain, [mark for _, mark in marks])
+    return [each[-1] for each in forms], {marks[position][0] for position in erased}
 
 
 def _erased(tx: Transaction, domain: Domain, marks: Sequence[str]) -> set[int]:
@@ -233,6 +246,14 @@ def payload_of(tx: Transaction, episode: Current) -> dict[str, Any]:
         version=episode.version,
     )
     return payload
+
+
+def live_wordings(tx: Transaction, episode_id: int) -> list[str]:
+    """Of the facts that it states now, but for those from its headers."""
+    query = """SELECT wording FROM epigraph.episode_relationship_mentions
+        WHERE episode_id = %(id)s AND state = 'live' AND kind IS DISTINCT FROM %(tie)s
+        ORDER BY id"""
+    return tx.column(query, id=episode_id, tie=TIE)
 
 
 def keys_of(tx: Transaction, episode_ids: Collection[int]) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from epigraph.storage import redactions
 from epigraph.storage.database import Transaction, as_json
 
 # `saw` only grows: facts from an earlier reply may still be in the graph, or in its history.
@@ -99,8 +100,18 @@ def lock_remembered(tx: Transaction, episode_ids: Collection[int]) -> set[int]:
     return set(tx.column(query, ids=set(episode_ids)))
 
 
+def stored_chunks(tx: Transaction, chunk_ids: Collection[int]) -> set[int]:
+    query = "SELECT id FROM epigraph.chunks WHERE id = ANY(%(ids)s::bigint[])"
+    return set(tx.column(query, ids=set(chunk_ids))) if chunk_ids else set()
+
+
 def store(tx: Transaction, rows: Sequence[dict[str, Any]]) -> None:
+    """A reply loses what is redacted, which it may have in other words than the text had."""
     if rows:
+        redacted = redactions.of_episodes(tx, {row["episode_id"] for row in rows})
+        for row in rows:
+            for each in redacted.get(row["episode_id"], ()):
+                row["extraction"] = each.payload(row["extraction"])
         updates = ", ".join(f"{name} = excluded.{name}" for name in rows[0] if name != "saw")
         tx.insert(
             "extractions",

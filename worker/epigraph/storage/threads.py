@@ -27,6 +27,7 @@ class Predecessor(NamedTuple):
     key: str
     # It has the same time, and its id does not tell which of the two came first.
     is_unordered: bool
+    chunk_id: int
     text: str
     turns: list[list[Any]]
 
@@ -52,6 +53,7 @@ def predecessors(tx: Transaction, counts: Mapping[int, int]) -> list[Predecessor
             before.occurred_at = own.occurred_at
                 AND regexp_replace(before.thread_order, '[0-9]+', '0', 'g')
                     <> regexp_replace(own.thread_order, '[0-9]+', '0', 'g') AS is_unordered,
+            coalesce(last.id, 0) AS chunk_id,
             coalesce(last.text, '') AS text, coalesce(last.turns, '[]') AS turns
         FROM unnest(%(ids)s::bigint[], %(counts)s::integer[]) wanted (id, count)
         JOIN epigraph.episode_versions own ON own.id = wanted.id
@@ -59,7 +61,7 @@ def predecessors(tx: Transaction, counts: Mapping[int, int]) -> list[Predecessor
             SELECT v.id, v.episode_id, v.occurred_at, v.thread_order {_OTHERS}
                 AND (v.occurred_at, v.thread_order) < (own.occurred_at, own.thread_order)
             ORDER BY v.occurred_at DESC, v.thread_order DESC LIMIT wanted.count) before
-        LEFT JOIN LATERAL (SELECT text, turns FROM epigraph.chunks WHERE version_id = before.id
+        LEFT JOIN LATERAL (SELECT id, text, turns FROM epigraph.chunks WHERE version_id = before.id
             ORDER BY position DESC LIMIT 1) last ON true
         WHERE own.id = ANY(%(ids)s::bigint[]) AND own.thread IS NOT NULL
         ORDER BY before.occurred_at DESC, before.thread_order DESC""",

@@ -9,6 +9,7 @@ from epigraph.extraction.rules.words import Words
 from epigraph.identity.rules.names import words_of
 from epigraph.model.chunks import Chunk, Turn
 from epigraph.model.extraction import ExtractedFact
+from epigraph.model.redaction import REDACTED
 from epigraph.model.roles import SPOKEN_ROLES
 from epigraph.model.text import fold
 
@@ -77,6 +78,12 @@ class Conversation:
         turns = (*chunk.earlier, *chunk.turns)
         self.lines = [Line(turn, number) for number, turn in enumerate(turns, first)]
         self.own = self.lines[len(chunk.earlier) :]
+
+    def is_redacted(self, name: str) -> bool:
+        """Whether it stands for text that was taken out. A speaker's name may be in part."""
+        if "redacted" not in name.lower() or any(name == line.speaker.text for line in self.lines):
+            return False
+        return any(REDACTED in line.turn.text for line in self.lines)
 
     def line_of(self, claim: Claim) -> Line:
         """The chunk's own line that says it. Raises Unsupported."""

@@ -63,6 +63,9 @@ class Entities:
         handle, kind = fold(entity.key or name), self._vocabulary.entity_type(entity.type)
         if handle in self._by_handle or self.means_speaker(name):
             return self._by_handle.get(handle)
+        if self._talk.is_redacted(name):
+            self._refused[handle] = "redacted"
+            raise Unsupported("redacted")
         lines = self._lines_with(name, kind)
         if not lines and (speaker := self._transliterated_speaker(name, kind)):
             self._by_handle[handle] = self.speaker(speaker)

@@ -96,6 +96,8 @@ class _Check:
     def _grounded(self, fact: ExtractedFact, relation: str, written: str) -> ExtractedFact:
         if not written or not 0 < len(relation) <= MAX_RELATION_LENGTH:
             raise Unsupported("incomplete")
+        if any(map(self._talk.is_redacted, (fact.source, written, fact.value or ""))):
+            raise Unsupported("redacted")
         entities = self.entities
         source = self._source(fact.source)
         attribute = source and self._vocabulary.attribute(source.type, relation)

@@ -77,6 +77,19 @@ tombstones = table(
     PrimaryKeyConstraint("domain_id", "mark"),
 )
 
+redactions = table(
+    "redactions",
+    serial_id(),
+    required("domain_id", Integer, refers_to("domains")),
+    required("salt", Text),
+    required("hash", Uuid),
+    required("words", Integer),
+    required("bucket", Integer),
+    optional("until", Instant),
+    required("episodes", ARRAY(Uuid)),
+    UniqueConstraint("domain_id", "hash"),
+)
+
 imports = table(
     "imports",
     serial_id(),
