@@ -95,6 +95,7 @@ def test_a_word_quoted_from_context_goes_at_once(memory, provider, is_hidden):
         memory.client.forget("episode:a", hard=True, confirm=True)
         assert tables_holding(memory, "vrondix") == set()
     memory.json("restore", "b")
+    memory.settle()
     assert [entity["name"] for entity in memory.export()["entities"]] == ["Ida Marsh"]
 
 

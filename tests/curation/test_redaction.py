@@ -168,3 +168,13 @@ def test_one_short_message_goes_with_its_earlier_wording(stepped):
         [["Yes", "[redacted]", "Yes"]],
         set(),
     )
+
+
+def test_it_can_be_kept_to_some_episodes(stepped):
+    both = [
+        {"id": key, "occurred_at": "2024-01-01"} | turn("Bo", "Elm St. Noor too.") for key in "ab"
+    ]
+    stepped.enqueue(*both)
+    redact(stepped.store, stepped.domain, "Elm St", among=["a"], confirm=True)
+    assert [each.outcome for each in stepped.enqueue(*both)] == ["unchanged", "unchanged"]
+    assert texts(stepped) == [["[redacted]. Noor too."], ["Elm St. Noor too."]]

@@ -145,3 +145,6 @@ def test_supplying_facts_says_what_they_replace(home):
     )
     assert updated.replaced_facts == ["Ida Marsh lives in Tallow"]
     assert "lives in Tallow" in updated.message and "epigraph correct add" in updated.message
+    assert home.client.update("a", content=MOVED).notes == [
+        "Its facts are supplied, so the new text does not change them."
+    ]

@@ -77,11 +77,13 @@ def redact(
     *,
     dry_run: bool = False,
     confirm: bool = False,
+    among: Collection[str] | None = None,
     actor: str | None = None,
 ) -> Redacted:
     """Erases the phrase from all that was said until now. It is gone when this returns.
 
-    It raises Conflict without `confirm`. If it is cut off, run it again.
+    With `among`, it is erased from the episodes of these ids only. It raises Conflict without
+    `confirm`. If it is cut off, run it again.
     """
     words = words_in(clean(text))
     if not words or len(text) > MAX_PHRASE_LENGTH:
@@ -90,22 +92,24 @@ def redact(
         found = domains.require(tx, domain)
         known = (e for e in redactions.of_domain(tx, found.id) if e == _as_phrase(e, words))
         redaction = next(known, None) or Redaction.of_phrase(secrets.token_hex(8), words)
-        shown = _holders(tx, found, redaction, words)
-        now = tx.now()
+        only = None if among is None else {selection.named(tx, found, clean(e)) for e in among}
+        shown = _holders(tx, found, redaction, words, only)
+        until = tx.now() if among is None else None
     if dry_run:
         return _result(shown, redaction, dry_run=True, read_again=[])
     if not confirm:
         raise Conflict(
             f"this would redact {len(shown):,} episode(s) for good, and needs confirming"
         )
-    _record(store, found, redaction, shown, now)
+    _record(store, found, redaction, shown, until)
     # More may have been stored before the redaction was.
     with store.transaction(snapshot=True) as tx:
-        chosen = _holders(tx, found, redaction, words)
-    _record(store, found, redaction, chosen, now)
+        chosen = _holders(tx, found, redaction, words, only)
+    _record(store, found, redaction, chosen, until)
     queued = _rewrite_all(store, found, {each.number: [redaction] for each in chosen}, actor)
     with store.transaction() as tx:
-        _rewrite_labels(tx, found, redaction)
+        if among is None:
+            _rewrite_labels(tx, found, redaction)
         if not chosen:
             audit.record(tx, found, "redact", actor=actor)
     hidden = [replace(each, excerpt=None) for each in chosen]
@@ -168,13 +172,13 @@ def _of_messages(history: Sequence[Version], numbers: set[int]) -> list[Redactio
 
 
 def _holders(
-    tx: Transaction, domain: Domain, redaction: Redaction, words: list[str]
+    tx: Transaction, domain: Domain, redaction: Redaction, words: list[str], only: set[int] | None
 ) -> list[RedactedEpisode]:
     """The episodes that have the phrase in a version or in a reply."""
     longest = max(words, key=len)
     counts: dict[int, int] = {}
     excerpts: dict[int, str] = {}
-    for episode_id, is_reply, document in redacted.documents(tx, domain.id):
+    for episode_id, is_reply, document in redacted.documents(tx, domain.id, only):
         if longest not in fold(document):
             continue
         given = json.loads(document)
@@ -210,14 +214,18 @@ def _record(
     domain: Domain,
     redaction: Redaction,
     chosen: Sequence[RedactedEpisode],
-    now: datetime,
+    until: datetime | None,
 ) -> None:
-    """An episode is named only if its time might not tell: it has none, or a recent one."""
+    """With `until`, only episodes whose time might not tell are named: undated or recent ones."""
     with store.transaction() as tx:
         undated = redacted.undated(tx, [each.number for each in chosen])
-        named = (e for e in chosen if e.number in undated or e.occurred_at > now - _TIME_ZONES)
+        named = (
+            e
+            for e in chosen
+            if not until or e.number in undated or e.occurred_at > until - _TIME_ZONES
+        )
         marks = [redaction.mark(each.id) for each in named]
-        redactions.add(tx, domain.id, [replace(redaction, until=now, episodes=marks)])
+        redactions.add(tx, domain.id, [replace(redaction, until=until, episodes=marks)])
 
 
 def _rewrite_all(

@@ -24,6 +24,8 @@ class Updated:
     changed: list[str]
     # The facts that the episode stated until it was given others.
     replaced_facts: list[str] = field(default_factory=list)
+    # What the update does that its author may not expect.
+    notes: list[str] = field(default_factory=list)
 
     @property
     def message(self) -> str:
@@ -32,13 +34,7 @@ class Updated:
                 f"Episode {self.id!r} has these values already; it stays at version {self.version}."
             )
         told = f"Updated {', '.join(self.changed)} of {self.id!r}; it is at version {self.version}."
-        if not (facts := self.replaced_facts):
-            return told
-        listed = "; ".join(each.rstrip(".") for each in facts[:5]) + "; ..." * (len(facts) > 5)
-        return (
-            f"{told} This replaced its {len(facts):,} fact(s): {listed}. "
-            "To add a fact and keep the others, use `epigraph correct add`."
-        )
+        return " ".join([told, *self.notes])
 
 
 def update(
@@ -79,7 +75,19 @@ def update(
         if receipt.outcome == "forgotten":
             raise InvalidInput("this would bring back a version that was erased")
     store.broker.wake("extract", "resolve")
-    return Updated(receipt.id, receipt.version, changed, replaced)
+    notes = [_replacing(replaced)] if replaced else []
+    is_reworded = not {"content", "messages"}.isdisjoint(changed)
+    if is_reworded and checked.episode.is_supplied and {"entities", "facts"}.isdisjoint(changed):
+        notes.append("Its facts are supplied, so the new text does not change them.")
+    return Updated(receipt.id, receipt.version, changed, replaced, notes)
+
+
+def _replacing(facts: list[str]) -> str:
+    listed = "; ".join(each.rstrip(".") for each in facts[:5]) + "; ..." * (len(facts) > 5)
+    return (
+        f"This replaced its {len(facts):,} fact(s): {listed}. "
+        "To add a fact and keep the others, use `epigraph correct add`."
+    )
 
 
 def _check_changes(episode_id: str, changes: Mapping[str, Any]) -> None:

@@ -52,14 +52,16 @@ class Labelled(NamedTuple):
     labels: dict[str, Any]
 
 
-def documents(tx: Transaction, domain_id: int) -> Iterator[Stored]:
+def documents(tx: Transaction, domain_id: int, only: set[int] | None) -> Iterator[Stored]:
+    chosen = "true" if only is None else _THEIRS
     return tx.stream_rows(
         Stored,
-        """SELECT episode_id, false AS is_reply, payload::text AS document
-        FROM epigraph.episode_versions WHERE domain_id = %(id)s
-        UNION ALL SELECT x.episode_id, true, x.extraction::text FROM epigraph.extractions x
-        JOIN epigraph.episodes e ON e.id = x.episode_id WHERE e.domain_id = %(id)s""",
+        f"""SELECT episode_id, false AS is_reply, payload::text AS document
+        FROM epigraph.episode_versions WHERE domain_id = %(id)s AND {chosen}
+        UNION ALL SELECT episode_id, true, x.extraction::text FROM epigraph.extractions x
+        JOIN epigraph.episodes e ON e.id = episode_id WHERE e.domain_id = %(id)s AND {chosen}""",
         id=domain_id,
+        ids=only,
     )
 
 
