@@ -7,11 +7,13 @@ import pytest
 from epigraph.curation.redaction import erase_messages, redact
 from epigraph.errors import Conflict, InvalidInput
 from epigraph.model.redaction import Redaction, words_in
+from epigraph.review.correction import correct_entity
 from tests.curation.stories import current, note, stored, tables_holding
 from tests.extraction.conversations import turn
 from tests.intake.test_reimport import CHAT, HELLO, NEW, PIN, chatgpt, slack, texts, whatsapp
 from tests.readers.reading import save
 from tests.support.provider import said
+from tests.support.stepped import person
 
 
 def of(phrase):
@@ -178,3 +180,12 @@ def test_it_can_be_kept_to_some_episodes(stepped):
     redact(stepped.store, stepped.domain, "Elm St", among=["a"], confirm=True)
     assert [each.outcome for each in stepped.enqueue(*both)] == ["unchanged", "unchanged"]
     assert texts(stepped) == [["[redacted]. Noor too."], ["Elm St. Noor too."]]
+
+
+def test_a_name_that_a_reviewer_gave_goes_too(stepped):
+    stepped.add(person("a", "Ida Marsh"))
+    correct_entity(stepped.store, stepped.domain, "Ida Marsh", name="Ida Trelvex")
+    assert "entities" in tables_holding(stepped, "trelvex")
+    redact(stepped.store, stepped.domain, "trelvex", confirm=True)
+    assert tables_holding(stepped, "trelvex") == set()
+    assert [each["name"] for each in stepped.export()["entities"]] == ["Ida Marsh"]

@@ -1,13 +1,14 @@
 """Forgets episodes, softly or for good, and restores those that were forgotten softly."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from epigraph.curation import removal, selection
 from epigraph.curation.rules.selectors import parse_selector
 from epigraph.errors import Conflict, InvalidInput
 from epigraph.model.text import clean
+from epigraph.search.facts import FactView
 from epigraph.storage import audit, curated, domains, episodes, forgotten, ledger
 from epigraph.storage.database import Transaction
 from epigraph.storage.store import Store
@@ -36,6 +37,9 @@ class Forgotten:
     dry_run: bool
     remaining: int
     read_again: list[str]
+    # For the selector `fact:ID`: what was withdrawn, and the correction that did it.
+    facts: list[FactView] = field(default_factory=list)
+    correction: str | None = None
 
     @property
     def needs_confirming(self) -> bool:

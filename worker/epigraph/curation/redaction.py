@@ -13,7 +13,7 @@ from datetime import datetime, timedelta
 from epigraph.curation import removal, selection
 from epigraph.errors import Conflict, InvalidInput
 from epigraph.extraction import threads
-from epigraph.graph import publication
+from epigraph.graph import decisions, publication
 from epigraph.identity.queries import references
 from epigraph.intake.removed_messages import mark_erased_messages, mark_forgotten
 from epigraph.model.chunks import chunk_at, cut, parts_of
@@ -31,6 +31,7 @@ from epigraph.storage import (
     redactions,
     versions,
 )
+from epigraph.storage.change import Change
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 from epigraph.storage.redacted import Version
@@ -109,6 +110,7 @@ def redact(
     queued = _rewrite_all(store, found, {each.number: [redaction] for each in chosen}, actor)
     with store.transaction() as tx:
         if among is None:
+            _retract_names(tx, domains.lock(tx, found.id), redaction)
             _rewrite_labels(tx, found, redaction)
         if not chosen:
             audit.record(tx, found, "redact", actor=actor)
@@ -296,6 +298,17 @@ def _rewrite_version(
     parts = parts_of(checked.episode, version.occurred_at)
     chunks = [chunk_at(parts, spans) for spans in cut(parts, domain.settings.chunk_tokens)]
     versions.replace_chunks(tx, domain.id, version.id, chunks)
+
+
+def _retract_names(tx: Transaction, domain: Domain, redaction: Redaction) -> None:
+    """An entity that was renamed to the phrase goes back to the name that its episodes give."""
+    names = redacted.corrected_names(tx, domain.id)
+    if holding := {number for number, name in names.items() if redaction.is_in(name)}:
+        change = Change(tx, domain)
+        naming = [each for each in references.decisions_on(tx, holding) if each.b <= holding]
+        decisions.retract(change, [each.id for each in naming])
+        decisions.apply(change)
+        references.delete_unmentioned(tx, holding)
 
 
 def _rewrite_labels(tx: Transaction, domain: Domain, redaction: Redaction) -> None:

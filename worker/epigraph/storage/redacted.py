@@ -140,6 +140,13 @@ def undated(tx: Transaction, episode_ids: Collection[int]) -> set[int]:
     return set(tx.column(query, ids=set(episode_ids)))
 
 
+def corrected_names(tx: Transaction, domain_id: int) -> dict[int, str]:
+    """The names that reviewers gave, by reference."""
+    query = """SELECT id, name FROM epigraph.entity_references
+        WHERE domain_id = %(id)s AND correction IS NOT NULL"""
+    return tx.mapping(query, id=domain_id)
+
+
 def labels(tx: Transaction, table: str, domain_id: int) -> list[Labelled]:
     pairs = ", ".join(f"'{name}', {name}" for name in LABELS[table])
     query = f"""SELECT id, json_build_object({pairs}) AS labels FROM epigraph.{table}
