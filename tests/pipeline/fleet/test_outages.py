@@ -3,6 +3,7 @@
 import threading
 import time
 
+from epigraph.pipeline.status import Failures, list_failures
 from tests.support import workload
 from tests.support.provider import refusal
 from tests.support.waiting import until
@@ -40,6 +41,10 @@ def test_an_episode_that_fails_while_others_succeed_is_retried_from_any_domain(m
         each.enqueue({"id": "bad", "content": "poison"}, {"content": "Tea."})
     for each in both:
         assert [failure.id for failure in each.settle().failures] == ["bad"]
+
+    pages = [list_failures(memory.store, memory.domain, text) for text in ("BAD", "500", "%")]
+    assert [(page.total, len(page.failures)) for page in pages] == [(1, 1), (1, 1), (0, 0)]
+    assert list_failures(memory.store, memory.domain, offset=1) == Failures(1, [])
 
     provider.intercept = None
     retried = memory.json("retry", "--all-domains")["domains"]

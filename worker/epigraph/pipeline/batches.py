@@ -20,7 +20,7 @@ log = logging.getLogger("epigraph")
 
 BATCH_SIZE = 256
 # Domains that share a transaction stay locked until the last of them is written.
-LOCKED_DOMAINS = 16
+LOCKED_DOMAINS = 4
 # Shorter than Postgres's deadlock_timeout, so that a worker gives way before a user's command does.
 LOCK_SECONDS = 0.75
 # A batch costs much the same whatever its size, so bulk work is left to gather for a moment.

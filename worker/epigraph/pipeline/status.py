@@ -8,7 +8,7 @@ from epigraph.intake.blockers import blockers_of
 from epigraph.intake.progress import EpisodeSet, Progress, progress_of
 from epigraph.model.text import clean
 from epigraph.storage import backlog, domains, dropped, ledger, queue_reports, vectors, workers
-from epigraph.storage.queue_reports import Entry
+from epigraph.storage.queue_reports import Entry, Failure
 from epigraph.storage.store import Store
 
 
@@ -27,6 +27,21 @@ class Status(Progress):
     pending_candidates: int
     # What the extractor found and grounding left out, by cause.
     dropped: dict[str, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Failures:
+    total: int
+    failures: list[Failure]
+
+
+def list_failures(
+    store: Store, domain: str, text: str = "", limit: int = 100, offset: int = 0
+) -> Failures:
+    """A page of the failed episodes that have `text` in their id or reason, whatever its case."""
+    with store.transaction(snapshot=True) as tx:
+        domain_id = domains.find_or_empty(tx, domain).id
+        return Failures(*queue_reports.find_failed(tx, domain_id, clean(text), limit, offset))
 
 
 def status(store: Store, domain: str) -> Status:

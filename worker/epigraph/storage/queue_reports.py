@@ -101,6 +101,25 @@ def failures(
     return tx.rows(Failure, query.order_by(ledger.c.episode_id).limit(limit))
 
 
+def find_failed(
+    tx: Transaction, domain_id: int, text: str, limit: int, offset: int
+) -> tuple[int, list[Failure]]:
+    """How many failed episodes have `text` in their id or reason, and a page of them."""
+    matching = """FROM epigraph.ledger l JOIN epigraph.episodes e ON e.id = l.episode_id
+        WHERE l.state = 'failed' AND l.domain_id = %(domain)s
+            AND strpos(lower(e.key || chr(10) || l.error), lower(%(text)s)) > 0"""
+    page = tx.rows(
+        Failure,
+        f"""SELECT e.key AS id, l.stage, l.attempts + l.losses AS attempts, l.error AS reason
+        {matching} ORDER BY l.episode_id LIMIT %(limit)s OFFSET %(offset)s""",
+        domain=domain_id,
+        text=text,
+        limit=limit,
+        offset=offset,
+    )
+    return tx.value(f"SELECT count(*) {matching}", domain=domain_id, text=text), page
+
+
 def named(tx: Transaction, domain: str, keys: Collection[str]) -> list[Entry]:
     return tx.rows(
         Entry,
