@@ -31,6 +31,7 @@ def as_assertion(row: AssertionRow | PastRow, pair: Pair) -> Assertion:
         row.episode_id,
         # Assertions stored without a meaning keep the order that they had.
         (row.part or 0) if row.meaning else 0,
+        row.withdrawn_by,
     ).scheduled()
 
 

@@ -21,9 +21,21 @@ _PAIR = """CASE WHEN a.relation = ANY(%(identity)s) THEN NULL
     WHEN a.relation = ANY(%(symmetric)s)
         THEN least(source, target) || '|' || a.relation || '|' || greatest(source, target)
     ELSE source || '|' || a.relation || '|' || target END"""
+_NAME_OF = "(SELECT lower(name) FROM epigraph.episode_entity_mentions WHERE id = a.{}_mention_id)"
+_TRIPLE = f"""{_NAME_OF.format("source")}, a.relation,
+    coalesce(lower(a.literal), {_NAME_OF.format("target")})"""
+# These name the assertion `a` within its episode by what it says, so they outlive its id.
+MARK = f"md5(concat_ws(chr(10), {_TRIPLE}))::uuid"
+EXACT_MARK = f"""md5(concat_ws(chr(10), {_TRIPLE},
+    json_build_array(a.value, a.valid_at, a.invalid_at, a.ended, a.part)))::uuid"""
+# Few episodes have marks, and only for those are the hashes worked out.
+_WITHDRAWN_BY = f"""CASE WHEN (
+        SELECT true FROM epigraph.correction_marks WHERE episode_id = a.episode_id LIMIT 1
+    ) THEN (SELECT min(correction_id + 0) FROM epigraph.correction_marks
+        WHERE episode_id = a.episode_id AND mark = ANY(ARRAY[{MARK}, {EXACT_MARK}])) END"""
 _COLUMNS = """a.id, a.episode_id, a.said_at, a.valid_at, a.invalid_at, a.ended, a.withdrawn,
     a.source_type, a.tiebreak::text, a.wording, a.literal, a.kind, a.value, a.part,
-    a.meaning::text, a.fact_id"""
+    a.meaning::text, a.withdrawn_by, a.fact_id"""
 
 
 class AssertionRow(NamedTuple):
@@ -42,6 +54,7 @@ class AssertionRow(NamedTuple):
     value: str | None
     part: int | None
     meaning: str | None
+    withdrawn_by: int | None
     fact_id: int | None
     pair: str
     source_id: int
@@ -67,6 +80,7 @@ class PastRow(NamedTuple):
     value: str | None
     part: int | None
     meaning: str | None
+    withdrawn_by: int | None
     fact_id: int | None
     relation: str
     literal_hash: str | None
@@ -118,14 +132,15 @@ def of_pairs(tx: Transaction, pairs: Collection[str], *, with_folded: bool) -> l
 
 
 def repoint(tx: Transaction, episode_ids: set[int], symmetric: list[str]) -> list[Moved]:
-    """Gives each live assertion the pair that its mentions' entities now make."""
+    """Gives each live assertion the pair that its mentions' entities now make, and its correction."""
     return tx.rows(
         Moved,
         f"""UPDATE epigraph.episode_relationship_mentions a
         SET (pair, source_id) = (SELECT {_PAIR}, source FROM {_ENDS}),
-            fact_id = NULL, is_folded = false, folds_until = NULL
+            withdrawn_by = {_WITHDRAWN_BY}, fact_id = NULL, is_folded = false, folds_until = NULL
         WHERE episode_id = ANY(%(ids)s::bigint[]) AND state = 'live'
-            AND (SELECT (a.pair, a.source_id) IS DISTINCT FROM ({_PAIR}, source) FROM {_ENDS})
+            AND ((SELECT (a.pair, a.source_id) IS DISTINCT FROM ({_PAIR}, source) FROM {_ENDS})
+                OR withdrawn_by IS DISTINCT FROM {_WITHDRAWN_BY})
         RETURNING {_OLD_PAIR} AS old, (
             SELECT is_folded FROM epigraph.episode_relationship_mentions WHERE id = a.id
         ) AS was_folded, pair AS new""",
@@ -160,6 +175,19 @@ def delete_repeats(tx: Transaction, episode_ids: list[int]) -> None:
                 WHERE episode_id = ANY(%(ids)s::bigint[]) AND state = 'staged'
             ) ranked WHERE row_number > 1))""",
         ids=episode_ids,
+    )
+
+
+def corrections_resting_on(tx: Transaction, episode_ids: Collection[int]) -> list[int]:
+    """The episodes that restate a corrected fact which has no source but these."""
+    return tx.column(
+        """SELECT episode_id FROM epigraph.corrections c
+        WHERE episode_id IS NOT NULL AND id = ANY(ARRAY(
+            SELECT correction_id FROM epigraph.correction_marks
+            WHERE episode_id = ANY(%(ids)s::bigint[]))
+        ) AND NOT EXISTS (SELECT FROM epigraph.correction_marks
+            WHERE correction_id = c.id AND episode_id <> ALL(%(ids)s::bigint[]))""",
+        ids=set(episode_ids),
     )
 
 

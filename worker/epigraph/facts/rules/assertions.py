@@ -27,6 +27,8 @@ class Assertion:
     # Where it was said. Within one episode and instant, the later message is the later news.
     episode: int = 0
     part: int = 0
+    # The correction that takes it back.
+    withdrawn_by: int | None = None
     # A plan's dates, which `scheduled` moves here.
     planned_start: Period | None = None
     planned_end: Period | None = None
@@ -62,7 +64,7 @@ class Assertion:
         # Mere wording must not keep restatements apart, unless it decides what they end.
         if self.meaning and not (self.may_withdraw or self.meaning.sizes):
             meant = self.meaning.kind
-        return self.pair, dates, self.is_over, self.withdrawn, meant
+        return self.pair, dates, self.is_over, self.withdrawn, self.withdrawn_by, meant
 
     @property
     def sizes(self) -> dict[str, str]:
@@ -98,6 +100,8 @@ class Assertion:
     @property
     def may_withdraw(self) -> bool:
         """It takes something back, or would cancel what has not yet begun."""
+        if self.withdrawn_by:
+            return False
         if self.meaning is None or self.withdrawn:
             return self.withdrawn
         is_ahead = self.valid is not None and self.valid.start > self.said_at

@@ -14,7 +14,7 @@ from epigraph.model.dates import format_day
 
 def set_aside(assertions: Sequence[Assertion]) -> tuple[list[Assertion], list[Stint]]:
     """Returns the assertions that stand, and the others as stints that never hold."""
-    if not any(each.may_withdraw for each in assertions):
+    if not any(each.may_withdraw or each.withdrawn_by for each in assertions):
         return list(assertions), []
     record = _Record()
     for each in sorted(assertions, key=lambda each: (each.said_at, each.may_withdraw, each.order)):
@@ -36,10 +36,19 @@ class _Record:
         self._ahead: set[Pair] = set()
         # Where the last news of a pair was that it is off.
         self._just_void: dict[Pair, Stint] = {}
+        # What each correction takes back.
+        self._corrected: dict[tuple[Pair, int], Stint] = {}
         # What came of each dated ending when it was first told.
         self._told: dict[Hashable, Stint | None] = {}
 
     def read(self, new: Assertion) -> None:
+        if new.withdrawn_by:
+            key = new.pair, new.withdrawn_by
+            if key not in self._corrected:
+                self._corrected[key] = Stint(new.pair, [], 0, withdrawn_at=new.said_at)
+                self.void.append(self._corrected[key])
+            self._corrected[key].assertions.append(new)
+            return
         is_retold = new.claim in self._told
         own = self._told[new.claim] if is_retold else self._withdraw(new)
         if new.may_withdraw and new.is_dated and not new.withdrawn:

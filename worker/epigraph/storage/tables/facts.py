@@ -1,6 +1,16 @@
-"""Assertions, and the facts that they add up to."""
+"""Assertions, the facts that they add up to, and corrections of those."""
 
-from sqlalchemy import BigInteger, Boolean, CheckConstraint, Computed, Double, Integer, Text, Uuid
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    CheckConstraint,
+    Computed,
+    Double,
+    Integer,
+    PrimaryKeyConstraint,
+    Text,
+    Uuid,
+)
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB, TSVECTOR
 
 from epigraph.storage.tables import Instant, index, optional, refers_to, required, serial_id, table
@@ -79,6 +89,7 @@ episode_relationship_mentions = table(
     optional("value", Text),
     required("withdrawn", Boolean, default="false"),
     optional("quote", Text),
+    optional("withdrawn_by", BigInteger),
     optional("meaning", JSONB),
     CheckConstraint("state IN ('staged', 'live', 'retired')"),
     CheckConstraint("source_type IN ('self_disclosed', 'mentioned', 'inferred')"),
@@ -90,4 +101,27 @@ episode_relationship_mentions = table(
     index("pair, is_folded", where="pair IS NOT NULL"),
     index("fact_id, version_id", where="fact_id IS NOT NULL"),
     index("source_id", where="pair IS NULL AND source_id IS NOT NULL"),
+)
+
+corrections = table(
+    "corrections",
+    serial_id(),
+    required("domain_id", Integer, refers_to("domains")),
+    required("key", Uuid),
+    required("kind", Text),
+    required("at", Instant, default="clock_timestamp()"),
+    optional("actor", Text),
+    optional("episode_id", BigInteger, refers_to("episodes", on_delete="SET NULL")),
+    CheckConstraint("kind IN ('withdraw', 'correct', 'add')"),
+    index("domain_id, key", unique=True),
+    index("episode_id", where="episode_id IS NOT NULL"),
+)
+
+correction_marks = table(
+    "correction_marks",
+    required("episode_id", BigInteger, refers_to("episodes")),
+    required("mark", Uuid),
+    required("correction_id", BigInteger, refers_to("corrections")),
+    PrimaryKeyConstraint("episode_id", "mark", "correction_id"),
+    index("correction_id"),
 )
