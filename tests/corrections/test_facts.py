@@ -4,7 +4,7 @@ import pytest
 
 from epigraph.corrections import log
 from epigraph.corrections.facts import add_fact, correct_fact, withdraw_fact
-from epigraph.curation.forget import forget
+from epigraph.domains.reprocess import reextract
 from epigraph.errors import Conflict, InvalidInput, NotFound
 from epigraph.graph.verification import verify
 from epigraph.storage import domains
@@ -133,5 +133,23 @@ def test_corrections_are_exported_and_apply_whenever_their_episodes_are_read(ste
 def test_erasing_a_facts_only_source_erases_its_correction(stepped):
     stepped.add(JOBS[0], supplied(said("TAKES vrondix", value="1 mg"), "2024") | {"id": "dose"})
     on(stepped, correct_fact, id_of(stepped, "vrondix"), value="2 mg")
-    forget(stepped.store, stepped.domain, "episode:dose", hard=True)
+    on(stepped, correct_fact, id_of(stepped, "vrondix"), ended=True)
+    assert stepped.cli("forget", "episode:dose", "--hard", "--yes").exit_code == 0
     assert "vrondix" not in f"{stepped.export()} {on(stepped, log.list_corrections)}"
+
+
+def test_a_withdrawal_outlives_reextraction_and_context_says_so(memory, provider):
+    text = "I am allergic to peanuts."
+    provider.script(text, [(ANA, "Person")], [(ANA, "ALLERGIC_TO", "peanuts")])
+    memory.add({"occurred_at": "2024-01-10", "messages": [{"speaker": ANA, "text": text}]})
+    withdraw_fact(memory.store, memory.domain, id_of(memory, "peanuts"))
+    reworded = {"source": ANA, "relation": "IS_ALLERGIC_TO", "target": "Peanuts", "fact": "Nuts."}
+    provider.script(text, [(ANA, "Person")], [reworded])
+    reextract(memory.store, memory.domain)
+    memory.settle()
+    (fact,) = memory.client.facts(ANA, history=True).facts
+    assert (fact.fact, fact.withdrawn) == ("Nuts.", True)
+    (line,) = (
+        each for each in memory.cli("context", "peanuts").stdout.splitlines() if text in each
+    )
+    assert "withdrawn" in line

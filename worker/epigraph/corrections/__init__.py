@@ -1,1 +1,1 @@
-"""Corrections of single facts and entities. Each is evidence, and can be undone."""
+"""Corrections of single facts. Each is evidence, and can be undone."""

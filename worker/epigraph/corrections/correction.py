@@ -10,7 +10,7 @@ from epigraph.search.facts import FactView
 class Correction:
     # None in a dry run.
     id: str | None
-    # withdraw, correct, add or entity.
+    # withdraw, correct or add.
     kind: str
     at: datetime
     actor: str | None

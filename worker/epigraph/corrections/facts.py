@@ -32,6 +32,7 @@ class _Statement(NamedTuple):
 class _Plan(NamedTuple):
     withdrawn: FactView | None = None
     stated: _Statement | None = None
+    ended: FactView | None = None
 
 
 def withdraw_fact(
@@ -83,7 +84,7 @@ def correct_fact(
             if old.kind == "plan":
                 dates = {"ended": True}
             ending = fact | dates | {"fact": old.fact, "value": old.value}
-            return _Plan(None, _Statement(now, (source, other), ending))
+            return _Plan(None, _Statement(now, (source, other), ending), old)
         start = valid_at or old.valid_at
         # An end that a rival gave it is worked out again.
         fact |= {"valid_at": start, "invalid_at": end or (None if old.ended_by else old.invalid_at)}
@@ -152,7 +153,7 @@ def _apply(
     with store.transaction() as tx:
         opened = open_domain(store, tx, domain) if kind == "add" else domains.require(tx, domain)
         found = domains.lock(tx, opened.id)
-        withdrawn, stated = plan(tx, found)
+        withdrawn, stated, ended = plan(tx, found)
         concerned = (
             {int(e) for e in (withdrawn.source, withdrawn.target) if e} if withdrawn else set()
         )
@@ -164,6 +165,8 @@ def _apply(
         assert entry is not None
         if withdrawn:
             log.apply_marks(tx, found, queries.mark_sources(tx, entry.id, int(withdrawn.id or 0)))
+        if ended:
+            queries.note_sources(tx, entry.id, int(ended.id or 0))
         if stated:
             entry = entry._replace(
                 episode_id=state(tx, found, f"correction-{key.hex[:16]}", *stated)

@@ -93,6 +93,17 @@ def mark_sources(tx: Transaction, number: int, fact_id: int) -> set[int]:
     )
 
 
+def note_sources(tx: Transaction, number: int, fact_id: int) -> None:
+    """A mark that matches no assertion withdraws nothing, and lets erasure find the correction."""
+    tx.run(
+        """INSERT INTO epigraph.correction_marks (correction_id, episode_id, mark)
+        SELECT DISTINCT %(id)s::bigint, episode_id, md5('')::uuid
+        FROM epigraph.episode_relationship_mentions WHERE fact_id = %(fact)s""",
+        id=number,
+        fact=fact_id,
+    )
+
+
 def withdrawn_facts(tx: Transaction, number: int) -> list[int]:
     return tx.column(
         """SELECT DISTINCT fact_id FROM epigraph.episode_relationship_mentions

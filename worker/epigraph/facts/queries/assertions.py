@@ -178,17 +178,18 @@ def delete_repeats(tx: Transaction, episode_ids: list[int]) -> None:
     )
 
 
-def corrections_resting_on(tx: Transaction, episode_ids: Collection[int]) -> list[int]:
-    """The episodes that restate a corrected fact which has no source but these."""
-    return tx.column(
-        """SELECT episode_id FROM epigraph.corrections c
-        WHERE episode_id IS NOT NULL AND id = ANY(ARRAY(
+def corrections_resting_on(tx: Transaction, episode_ids: Collection[int]) -> set[int]:
+    """The episodes that restate a corrected fact which has no source but these, at any remove."""
+    query = """SELECT episode_id FROM epigraph.corrections c
+        WHERE episode_id <> ALL(%(ids)s::bigint[]) AND id = ANY(ARRAY(
             SELECT correction_id FROM epigraph.correction_marks
             WHERE episode_id = ANY(%(ids)s::bigint[]))
         ) AND NOT EXISTS (SELECT FROM epigraph.correction_marks
-            WHERE correction_id = c.id AND episode_id <> ALL(%(ids)s::bigint[]))""",
-        ids=set(episode_ids),
-    )
+            WHERE correction_id = c.id AND episode_id <> ALL(%(ids)s::bigint[]))"""
+    found: set[int] = set()
+    while more := tx.column(query, ids=found.union(episode_ids)):
+        found.update(more)
+    return found
 
 
 def known_at(tx: Transaction, entity_ids: Collection[int], moment: datetime) -> list[PastRow]:
