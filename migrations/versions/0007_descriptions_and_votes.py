@@ -1,4 +1,4 @@
-"""Mentions of the unnamed, and the questions that several episodes settle together."""
+"""Mentions of the unnamed, questions that several episodes settle together, and rebuilds."""
 
 from alembic import op
 
@@ -28,6 +28,14 @@ CREATE TABLE epigraph.descriptions (
     PRIMARY KEY (mention_id, key, role)
 );
 CREATE INDEX ON epigraph.descriptions (key);
+
+CREATE TABLE epigraph.rebuilds (
+    domain_id integer PRIMARY KEY REFERENCES epigraph.domains ON DELETE CASCADE,
+    phase integer NOT NULL,
+    after_id bigint NOT NULL,
+    done bigint NOT NULL,
+    total bigint NOT NULL
+);
 """
 
 

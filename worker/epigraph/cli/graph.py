@@ -16,6 +16,7 @@ from epigraph.cli.common import (
     say,
     warn,
 )
+from epigraph.cli.progress import Bar
 
 if TYPE_CHECKING:
     from epigraph.graph.snapshots import DifferentRow
@@ -75,8 +76,8 @@ def verify(domain: DomainOption = None, as_json: JsonOption = False) -> None:
     """Compare the graph with one rebuilt from its evidence. Exits 1 if they differ."""
     from epigraph.graph import verification as operations
 
-    with open_store() as store:
-        result = operations.verify(store, domain_name(store, domain))
+    with open_store() as store, Bar().shown() as bar:
+        result = operations.verify(store, domain_name(store, domain), bar.set)
     if as_json:
         emit(result)
     elif result.ok:
@@ -92,8 +93,8 @@ def rebuild(domain: DomainOption = None, as_json: JsonOption = False) -> None:
     """Replace the graph with one rebuilt from its evidence. Ids and reviewers' decisions stay."""
     from epigraph.graph import verification as operations
 
-    with open_store() as store:
-        result = operations.rebuild(store, domain_name(store, domain))
+    with open_store() as store, Bar().shown() as bar:
+        result = operations.rebuild(store, domain_name(store, domain), bar.set)
     if as_json:
         emit(result)
         return

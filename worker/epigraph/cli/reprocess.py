@@ -122,7 +122,10 @@ def configure(
             (emit if as_json else print_preview)(tried)
             return
         if file or given:
-            result = settings.configure(store, name, given, whole=file is not None)
+            with Bar().shown() as bar:
+                result = settings.configure(
+                    store, name, given, whole=file is not None, on_progress=bar.set
+                )
         else:
             result = settings.settings_of(store, name)
         if as_json:

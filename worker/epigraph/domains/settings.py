@@ -1,12 +1,13 @@
 """Changes a domain's settings, and brings its graph in line with them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from epigraph.domains import queries
 from epigraph.errors import InvalidInput
-from epigraph.graph.verification import rebuild_in
+from epigraph.graph import reconstruction
+from epigraph.graph.verification import OnProgress, finish_rebuild
 from epigraph.model.domain_settings import FORMER_DEFAULTS, DomainSettings
 from epigraph.model.validation import validate
 from epigraph.review.preview import Preview, preview
@@ -41,22 +42,35 @@ def settings_of(store: Store, domain: str) -> Configured:
         return Configured(domains.find_or_empty(tx, domain).settings)
 
 
-def configure(store: Store, domain: str, given: Mapping[str, Any], *, whole: bool) -> Configured:
-    """With `whole`, what `given` leaves out goes back to its default."""
+def configure(
+    store: Store,
+    domain: str,
+    given: Mapping[str, Any],
+    *,
+    whole: bool,
+    on_progress: OnProgress | None = None,
+) -> Configured:
+    """With `whole`, what `given` leaves out goes back to its default.
+
+    The graph follows in short transactions. If that is cut off, the next sweep finishes it.
+    """
     with store.transaction() as tx:
         found = domains.lock(tx, domains.ensure(tx, domain).id)
         configured = apply(tx, found, given, whole=whole)
         if configured.settings.curated != found.settings.curated:
             raise InvalidInput("is changed with `epigraph domains`", "curated")
+        is_rebuilding = reconstruction.is_under_way(tx, found.id)
     store.broker.wake("extract", "resolve")
+    if is_rebuilding:
+        finish_rebuild(store, found.id, on_progress)
     return configured
 
 
 def try_out(store: Store, domain: str, given: Mapping[str, Any], *, whole: bool) -> Preview:
     """What `configure` would merge and split. Nothing changes."""
-    with store.transaction() as tx:
-        found = domains.lock(tx, domains.require(tx, domain).id)
-        return preview(tx, replace(found, settings=_merged(found.settings, given, whole)))
+    with store.transaction(snapshot=True) as tx:
+        old = domains.require(tx, domain).settings
+    return preview(store, domain, _merged(old, given, whole))
 
 
 def _merged(old: DomainSettings, given: Mapping[str, Any], whole: bool) -> DomainSettings:
@@ -67,7 +81,7 @@ def _merged(old: DomainSettings, given: Mapping[str, Any], whole: bool) -> Domai
 def apply(
     tx: Transaction, domain: Domain, given: Mapping[str, Any], *, whole: bool = False
 ) -> Configured:
-    """Needs the domain's lock. Afterwards, wake `extract` and `resolve`."""
+    """Needs the domain's lock. Afterwards, wake `extract` and `resolve`, and finish any rebuild."""
     old = domain.settings
     new = _merged(old, given, whole)
     changed = {name for name, value in new if value != getattr(old, name)}
@@ -79,7 +93,7 @@ def apply(
     )
     count = 0
     if changed & (_VOCABULARY | _IDENTITY):
-        rebuild_in(tx, domains.by_id(tx, domain.id))
+        reconstruction.begin(tx, domain.id)
         count = _restage(tx, domain, with_done=bool(changed & _VOCABULARY))
     # Other settings can hold names, which the audit log must not.
     audit.record(tx, domain, "configure", **new.model_dump(include=changed & set(POLICY)))

@@ -41,6 +41,11 @@ _PROJECTION = {
         f"{_OWN} AND entity_id IS NOT NULL",
     ),
     "reference_keys": ("reference_id, key", "key", f"reference_id {_OF_REFERENCES}"),
+    "descriptions": (
+        "mention_id, key, role",
+        "role",
+        f"mention_id = ANY(ARRAY(SELECT id FROM epigraph.episode_entity_mentions WHERE {_LIVE}))",
+    ),
     "crowded_keys": ("key", "key", _OWN),
     "ambiguities": ("reference_id, entity_id", "score", f"reference_id {_OF_REFERENCES}"),
 }
@@ -75,7 +80,10 @@ class Snapshot:
         self._tx, self._domain_id = tx, domain_id
         for table in _PROJECTION:
             tx.run(f"CREATE TEMPORARY TABLE was_{table} (key text, content jsonb) ON COMMIT DROP")
-            tx.run(f"INSERT INTO pg_temp.was_{table} {_rows(table)}", domain=domain_id)
+
+    def take(self) -> None:
+        for table in _PROJECTION:
+            self._tx.run(f"INSERT INTO pg_temp.was_{table} {_rows(table)}", domain=self._domain_id)
 
     def differences(self) -> list[Difference]:
         found = []

@@ -1,20 +1,18 @@
-"""Lists everything in a domain, for a rebuild."""
+"""Pages through everything in a domain for a rebuild, and keeps how far that has come."""
 
 from typing import NamedTuple
 
-from epigraph.storage import backlog
 from epigraph.storage.database import Transaction
 
-_OF_DOMAIN = """episode_id = ANY(ARRAY(
-    SELECT id FROM epigraph.episodes WHERE domain_id = %(domain)s))"""
 _WELL_FORMED_PAIR = r"'^[0-9]{1,18}\|[^|]+\|([0-9]{1,18}|=[^|]+)$'"
 
 
-class Contents(NamedTuple):
-    episodes: list[int]
-    references: list[int]
-    entities: list[int]
-    crowded_keys: list[int]
+class Position(NamedTuple):
+    phase: int
+    after_id: int
+    # Rows of this phase.
+    done: int
+    total: int
 
 
 class Size(NamedTuple):
@@ -22,18 +20,37 @@ class Size(NamedTuple):
     facts: int
 
 
-def contents(tx: Transaction, domain_id: int) -> Contents:
-    return tx.rows(
-        Contents,
-        """SELECT ARRAY(SELECT id FROM epigraph.episodes
-                WHERE domain_id = %(domain)s ORDER BY id) AS episodes,
-            ARRAY(SELECT id FROM epigraph.entity_references
-                WHERE domain_id = %(domain)s) AS references,
-            ARRAY(SELECT id FROM epigraph.entities WHERE domain_id = %(domain)s) AS entities,
-            ARRAY(SELECT key FROM epigraph.crowded_keys
-                WHERE domain_id = %(domain)s) AS crowded_keys""",
+def position(tx: Transaction, domain_id: int) -> Position | None:
+    query = "SELECT phase, after_id, done, total FROM epigraph.rebuilds WHERE domain_id = %(id)s"
+    return tx.row(Position, query, id=domain_id)
+
+
+def set_position(tx: Transaction, domain_id: int, reached: Position) -> None:
+    clear_position(tx, domain_id)
+    tx.insert("rebuilds", [{"domain_id": domain_id, **reached._asdict()}])
+
+
+def clear_position(tx: Transaction, domain_id: int) -> None:
+    tx.run("DELETE FROM epigraph.rebuilds WHERE domain_id = %(id)s", id=domain_id)
+
+
+def page(tx: Transaction, domain_id: int, table: str, after_id: int, limit: int) -> list[int]:
+    return tx.column(
+        f"""SELECT id FROM epigraph.{table} WHERE domain_id = %(domain)s AND id > %(after)s
+        ORDER BY id LIMIT %(limit)s""",
         domain=domain_id,
-    )[0]
+        after=after_id,
+        limit=limit,
+    )
+
+
+def count(tx: Transaction, domain_id: int, table: str) -> int:
+    query = f"SELECT count(*) FROM epigraph.{table} WHERE domain_id = %(id)s"
+    return int(tx.value(query, id=domain_id))
+
+
+def crowded_keys(tx: Transaction, domain_id: int) -> list[int]:
+    return tx.column("SELECT key FROM epigraph.crowded_keys WHERE domain_id = %(id)s", id=domain_id)
 
 
 def size(tx: Transaction, domain_id: int) -> Size:
@@ -46,29 +63,31 @@ def size(tx: Transaction, domain_id: int) -> Size:
     )[0]
 
 
-def drop_malformed_pairs(tx: Transaction, domain_id: int) -> None:
+def delete_malformed_facts(tx: Transaction, domain_id: int) -> None:
     tx.run(
         f"""DELETE FROM epigraph.relationships
         WHERE domain_id = %(domain)s AND pair !~ {_WELL_FORMED_PAIR}""",
         domain=domain_id,
     )
+
+
+def drop_malformed_pairs(tx: Transaction, episode_ids: list[int]) -> None:
     tx.run(
         f"""UPDATE epigraph.episode_relationship_mentions SET pair = NULL
-        WHERE {_OF_DOMAIN} AND pair !~ {_WELL_FORMED_PAIR}""",
-        domain=domain_id,
+        WHERE episode_id = ANY(%(ids)s::bigint[]) AND pair !~ {_WELL_FORMED_PAIR}""",
+        ids=episode_ids,
     )
 
 
-def pairs(tx: Transaction, domain_id: int) -> list[str]:
-    """Those of facts and of assertions, since either may lack the other."""
+def pairs_of(tx: Transaction, fact_ids: list[int]) -> list[str]:
+    query = "SELECT pair FROM epigraph.relationships WHERE id = ANY(%(ids)s::bigint[])"
+    return tx.column(query, ids=fact_ids)
+
+
+def pairs_without_facts(tx: Transaction, episode_ids: list[int]) -> list[str]:
     return tx.column(
-        f"""SELECT pair FROM epigraph.relationships WHERE domain_id = %(domain)s
-        UNION SELECT pair FROM epigraph.episode_relationship_mentions
-        WHERE {_OF_DOMAIN} AND pair IS NOT NULL""",
-        domain=domain_id,
+        """SELECT DISTINCT pair FROM epigraph.episode_relationship_mentions a
+        WHERE episode_id = ANY(%(ids)s::bigint[]) AND pair IS NOT NULL
+            AND (SELECT true FROM epigraph.relationships WHERE pair = a.pair LIMIT 1) IS NULL""",
+        ids=episode_ids,
     )
-
-
-def queue_all_for_comparison(tx: Transaction, domain_id: int) -> None:
-    everyone = "SELECT id FROM epigraph.entities WHERE domain_id = %(domain)s"
-    backlog.add_selected(tx, domain_id, "collision", everyone)

@@ -1,4 +1,4 @@
-"""Mentions, their descriptions, and the entities that an ambiguous one could mean."""
+"""Mentions, their descriptions, the entities that an ambiguous one could mean, and rebuilds."""
 
 from sqlalchemy import (
     BigInteger,
@@ -57,6 +57,17 @@ descriptions = table(
     CheckConstraint("role IN ('unnamed', 'named', 'former', 'rival')"),
     PrimaryKeyConstraint("mention_id", "key", "role"),
     index("key"),
+)
+
+# How far a domain's rebuild has come.
+rebuilds = table(
+    "rebuilds",
+    required("domain_id", Integer, refers_to("domains")),
+    required("phase", Integer),
+    required("after_id", BigInteger),
+    required("done", BigInteger),
+    required("total", BigInteger),
+    PrimaryKeyConstraint("domain_id"),
 )
 
 ambiguities = table(
