@@ -1,9 +1,9 @@
-"""Works off what changes left for later: placements that were too large, and collisions."""
+"""Works off what was left for later: a rebuild, placements that were too large, and collisions."""
 
 import threading
 from dataclasses import dataclass, field
 
-from epigraph.graph import publication
+from epigraph.graph import publication, reconstruction
 from epigraph.identity import candidates, placement
 from epigraph.storage import backlog, domains
 from epigraph.storage.change import Change
@@ -27,6 +27,8 @@ class Swept:
 
 def step(tx: Transaction, domain: Domain, swept: Swept) -> bool:
     """Does a bounded amount under the domain's lock. False once there is nothing left."""
+    if reconstruction.step(tx, domain):
+        return True
     if doubtful := backlog.take(tx, domain.id, "placement", _REFERENCES_PER_STEP):
         change = Change(tx, domain)
         placement.revise(change, doubtful)
