@@ -2,7 +2,7 @@
 
 import pytest
 
-from epigraph.domains.settings import configure
+from epigraph.domains.settings import configure, try_out
 from epigraph.graph import reconstruction
 from epigraph.graph.verification import rebuild, verify
 from epigraph.review.sweep import sweep
@@ -76,3 +76,13 @@ def test_a_sweep_finishes_a_change_of_settings_that_was_cut_off(stepped):
         each.add()
         sweep(*each.where)
     assert stepped.graph() == calm.memory.graph()
+
+
+def test_a_dry_run_needs_no_lock(stepped):
+    stepped.add(*(person(key, "Odile Varga", email=f"{key}@kiln.example") for key in "ab"))
+    before = stepped.graph()
+    with stepped.store.transaction() as tx:
+        domains.lock(tx, domains.require(tx, stepped.domain).id)
+        tried = try_out(stepped.store, stepped.domain, {"matching": "rules"}, whole=False)
+    assert [each.name for each in tried.splits] == ["Odile Varga"]
+    assert stepped.graph() == before

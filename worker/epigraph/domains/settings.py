@@ -1,12 +1,14 @@
 """Changes a domain's settings, and brings its graph in line with them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from epigraph.domains import queries
 from epigraph.errors import InvalidInput
 from epigraph.graph import reconstruction
+from epigraph.graph.queries.trials import forbid_other_writes
+from epigraph.graph.trials import trial
 from epigraph.graph.verification import OnProgress, finish_rebuild
 from epigraph.model.domain_settings import FORMER_DEFAULTS, DomainSettings
 from epigraph.model.validation import validate
@@ -68,9 +70,9 @@ def configure(
 
 def try_out(store: Store, domain: str, given: Mapping[str, Any], *, whole: bool) -> Preview:
     """What `configure` would merge and split. Nothing changes."""
-    with store.transaction(snapshot=True) as tx:
-        old = domains.require(tx, domain).settings
-    return preview(store, domain, _merged(old, given, whole))
+    with trial(store, domain) as (tx, found):
+        forbid_other_writes(tx)
+        return preview(tx, replace(found, settings=_merged(found.settings, given, whole)))
 
 
 def _merged(old: DomainSettings, given: Mapping[str, Any], whole: bool) -> DomainSettings:

@@ -1,17 +1,13 @@
 """What other settings would merge and split, with nothing changed."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from epigraph.graph.queries.trials import forbid_other_writes
-from epigraph.graph.trials import trial
 from epigraph.graph.verification import rebuild_in
 from epigraph.identity.lookup import EntityView, entity_views
-from epigraph.model.domain_settings import DomainSettings
 from epigraph.review.queries import mentions
 from epigraph.storage.database import Transaction
-from epigraph.storage.store import Store
+from epigraph.storage.domains import Domain
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,18 +18,13 @@ class Preview:
     splits: list[EntityView]
 
 
-def preview(store: Store, domain: str, settings: DomainSettings) -> Preview:
-    """Works on a copy of the graph, so no one waits for it."""
-    with trial(store, domain) as (tx, found):
-        forbid_other_writes(tx)
-        before = mentions.entities_by_reference(tx, found.id)
-        rebuild_in(tx, replace(found, settings=settings))
-        after = mentions.entities_by_reference(tx, found.id)
-        # The stored entities, at the same moment.
-        return _compared(Transaction(tx.connection), before, after)
-
-
-def _compared(tx: Transaction, before: Mapping[int, int], after: Mapping[int, int]) -> Preview:
+def preview(tx: Transaction, domain: Domain) -> Preview:
+    """`domain` carries the settings to try. It is locked, or else `tx` works on a copy of it."""
+    before = mentions.entities_by_reference(tx, domain.id)
+    trial = tx.connection.begin_nested()
+    rebuild_in(tx, domain)
+    after = mentions.entities_by_reference(tx, domain.id)
+    trial.rollback()
     sources, targets = defaultdict(set), defaultdict(set)
     for reference_id in before.keys() & after.keys():
         sources[after[reference_id]].add(before[reference_id])
