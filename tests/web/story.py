@@ -62,3 +62,34 @@ STORY = [
         ("WORKS_AT", "Halden Freight"),
     ),
 ]
+
+HOBBIES = 500
+NAMESAKES = 11
+
+# More than any page holds: Mara's home, job and spouse are the oldest of her facts, and each two of
+# the namesakes are a candidate.
+CROWD = [
+    told(
+        *("mara-1", "2015-05-01", "chat:home", {"name": "Mara Lindqvist"}),
+        "Ivo Brandt and I are married, we live in Tallow, and I work at Kiln Row.",
+        ("LIVES_IN", "Tallow", "2015-01"),
+        ("WORKS_AT", "Kiln Row", "2015-02"),
+        ("SPOUSE_OF", "Ivo Brandt", "2015-03"),
+    ),
+    {
+        "id": "mara-2",
+        "occurred_at": "2024-05-01",
+        "entities": [{"name": "Mara Lindqvist", "type": "Person"}],
+        "facts": [
+            {"source": "Mara Lindqvist", "relation": "LIKES", "target": f"hobby {number}"}
+            for number in range(HOBBIES)
+        ],
+    },
+    *(
+        told(
+            *(f"noor-{number}", f"2024-01-{number + 1:02}", f"chat:room-{number}"),
+            *({"name": "Noor Vasquez", "email": f"nv{number}@site{number}.example"}, "Hello."),
+        )
+        for number in range(NAMESAKES)
+    ),
+]

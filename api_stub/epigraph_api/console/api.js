@@ -1,10 +1,17 @@
 // Calls the API. The key stays in this tab's session storage, and goes only in a header.
 
 const KEY = "epigraph-key";
+// A read that hangs must fail, or the poll that made it would never run again.
+const READ_MILLISECONDS = 30_000;
 
+export let wasKeyRefused = false;
 export const hasKey = () => sessionStorage.getItem(KEY) !== null;
-export const rememberKey = (key) => sessionStorage.setItem(KEY, key);
 export const forgetKey = () => sessionStorage.removeItem(KEY);
+
+export function rememberKey(key) {
+  sessionStorage.setItem(KEY, key);
+  wasKeyRefused = false;
+}
 
 export class ApiError extends Error {
   constructor(status, message) {
@@ -25,26 +32,39 @@ export function queryString(values = {}) {
 }
 
 export async function call(method, path, body) {
-  const headers = hasKey() ? { Authorization: `Bearer ${sessionStorage.getItem(KEY)}` } : {};
-  let response;
+  const key = sessionStorage.getItem(KEY);
+  let response, text;
   try {
     // Relative, so that the console works under a proxy's prefix.
-    response = await fetch(`v1/${path}`, { method, headers, body: body && JSON.stringify(body) });
+    response = await fetch(`v1/${path}`, {
+      method,
+      headers: key ? { Authorization: `Bearer ${key}` } : {},
+      body: body && JSON.stringify(body),
+      signal: method === "GET" ? AbortSignal.timeout(READ_MILLISECONDS) : null,
+    });
+    text = await response.text();
   } catch {
     throw new ApiError(0, "cannot reach the API");
   }
-  if (response.ok) return parseJson(await response.text());
-  const answer = await response.json().catch(() => ({}));
-  throw new ApiError(response.status, answer.error?.message ?? `HTTP ${response.status}`);
+  if (response.ok) return parseJson(text);
+  if (response.status === 401 && key && key === sessionStorage.getItem(KEY)) {
+    forgetKey();
+    wasKeyRefused = true;
+  }
+  // A proxy's error page is not JSON.
+  const isJson = response.headers.get("Content-Type")?.includes("json");
+  const message = isJson ? JSON.parse(text).error?.message : null;
+  throw new ApiError(response.status, message ?? `HTTP ${response.status}`);
 }
 
 /** One domain's part of the API. Paths are lists of steps, each of which may be any text. */
 export function domainApi(domain) {
-  const path = (steps) => ["domains", domain, ...steps].map(encodeURIComponent).join("/");
+  const path = (steps, query) =>
+    ["domains", domain, ...steps].map(encodeURIComponent).join("/") + queryString(query);
   return {
-    get: (steps, query) => call("GET", path(steps) + queryString(query)),
-    post: (steps, body) => call("POST", path(steps), body),
-    patch: (steps, body) => call("PATCH", path(steps), body),
-    delete: (steps, query) => call("DELETE", path(steps) + queryString(query)),
+    get: (steps, query) => call("GET", path(steps, query)),
+    post: (steps, body, query) => call("POST", path(steps, query), body),
+    patch: (steps, body, query) => call("PATCH", path(steps, query), body),
+    delete: (steps, query) => call("DELETE", path(steps, query)),
   };
 }

@@ -1,78 +1,93 @@
 // One episode: read it, see what it gave, correct it, forget it or restore it.
 
+import { factActions } from "./correction-forms.js";
 import { h, show } from "./dom.js";
-import { drawEditor } from "./editor.js";
+import { episodeEditor } from "./editor.js";
+import { askToErase, askToForget, restore } from "./forgetting.js";
 import { hasEnded, moment, period } from "./format.js";
+import { tellApart } from "./namesakes.js";
 import {
-  action, alert, badge, card, empty, entityLink, notify, pairs, provenance, rows, statement,
-  tonedBadge,
+  action, alert, badge, card, empty, entityLink, pairs, provenance, rows, statement, tonedBadge,
 } from "./parts.js";
+import { startPolling } from "./polling.js";
+import { drawTranscript } from "./transcript.js";
 
 const REFRESH_MILLISECONDS = 1000;
 
-export async function episodePage(page) {
+export async function episodePage(context) {
   const view = h("div.stack");
-  const load = () => page.api.get(["episode-details", page.id]);
-  const isBeingChanged = () => view.querySelector("form, dialog") !== null;
   let episode;
+  let isStale = true;
 
-  // While it is in the pipeline, the page follows it.
-  function follow() {
-    if (!["queued", "running"].includes(episode.state)) return;
-    setTimeout(() => page.signal.aborted || page.attempt(async () => {
-      const latest = await load();
-      if (!isBeingChanged() && JSON.stringify(latest) !== JSON.stringify(episode)) {
-        episode = latest;
-        show(view, drawEpisode(page, episode, view));
-      }
-      follow();
-    }), REFRESH_MILLISECONDS);
+  // While it is in the pipeline, the page follows it, but never from under a form.
+  async function follow() {
+    if (!isStale && !["queued", "running"].includes(episode.state)) return;
+    const latest = await page.api.get(["episode-details", page.id]);
+    const details = await tellApart(page, latest.entities);
+    if (view.querySelector("form")) return;
+    if (JSON.stringify(latest) !== JSON.stringify(episode)) show(view, drawEpisode(page, latest, details));
+    [episode, isStale] = [latest, false];
   }
 
+  const page = {
+    ...context,
+    refresh() {
+      isStale = true;
+      return poll.now();
+    },
+  };
   try {
-    episode = await load();
+    await follow();
   } catch (error) {
     if (error.status !== 404) throw error;
     return drawMissing(page);
   }
-  follow();
-  return show(view, drawEpisode(page, episode, view));
+  const poll = startPolling(page, REFRESH_MILLISECONDS, follow);
+  return h("div.stack", {}, poll.trouble, view);
 }
 
-function drawEpisode(page, episode, view) {
+function drawEpisode(page, episode, details) {
   const latest = episode.versions.at(-1);
-  const text = card("Text", h("p.prose", { dir: "auto" }, episode.text));
-  const edit = () => show(text, h("h2", {}, "Edit"), drawEditor(page, latest.fields));
+  const editor = h("section.card.stack", { "aria-label": "Edit", hidden: true });
+  function edit() {
+    const close = () => { show(editor).hidden = true; };
+    if (editor.hidden) show(editor, h("h2", {}, "Edit"), episodeEditor(page, episode, close)).hidden = false;
+    editor.querySelector("input").focus();
+  }
   async function retry() {
     await page.api.post(["retry"], { ids: [page.id] });
-    await page.reload();
+    await page.refresh();
   }
+  const drawEntity = ({ id, name, type }) => h("div.row.spread", {},
+    h("span", {}, entityLink(page, id, name), details.has(id) && h("span.soft.small", {}, ` ${details.get(id)}`)),
+    tonedBadge(type));
   return [
     h("div.row.spread", {},
       h("div.row", {}, h("h1", { dir: "auto" }, episode.title || episode.id), tonedBadge(episode.state)),
       h("div.row", {},
         episode.state === "failed" && action(page, "Retry", retry, "primary"),
         action(page, "Edit", edit),
-        action(page, "Forget…", () => askToForget(page, view), "danger"))),
+        action(page, "Forget…", () => askToForget(page, page.id), "danger"))),
     episode.error && alert(episode.error, episode.state === "failed" ? "bad" : "warn"),
     latest.version > episode.version && alert(
       `This is version ${episode.version}. Version ${latest.version} takes its place once its facts are ready.`,
       "info"),
     h("div.columns", {},
-      h("div.stack", {}, text, card("Facts", drawFacts(page, episode))),
+      h("div.stack", {}, editor, card("Text", drawTranscript(page, episode)), card("Facts", drawFacts(page, episode))),
       h("div.stack", {},
         card("Details", drawDetails(page, episode)),
-        episode.entities.length > 0 && card("Entities", rows(episode.entities, ({ id, name, type }) =>
-          h("div.row.spread", {}, entityLink(page, id, name), tonedBadge(type)))),
+        episode.entities.length > 0 && card("Entities", rows(episode.entities, drawEntity)),
+        episode.dropped.length > 0 && card("Left out", rows(episode.dropped, ({ text, reason }) =>
+          [h("p", { dir: "auto" }, text), h("p.small.soft", {}, reason)])),
         card("Versions", rows(episode.versions.toReversed(), drawVersion)))),
   ];
 }
 
 const drawFacts = (page, { facts, state }) => facts.length
   ? rows(facts, (fact) => [
-    h("div.row.spread", {},
-      h("p", { class: hasEnded(fact) && "ended" }, statement(page, fact)),
-      h("span.when", {}, period(fact))),
+    h("div.with-action", {},
+      h("p", { class: hasEnded(fact) && "ended" }, statement(page, fact), " ", h("span.when", {}, period(fact))),
+      factActions(page, fact)),
     provenance(fact),
   ])
   : empty(state === "done" ? "It states no facts." : "None yet.");
@@ -92,36 +107,11 @@ const drawVersion = ({ version, accepted_at, is_live, fields }) =>
       h("span.when", {}, moment(accepted_at))),
     h("pre", {}, JSON.stringify(fields, null, 2)));
 
-async function askToForget(page, view) {
-  const { hard: mustErase } = await page.api.delete(["episodes", page.id], { dry_run: true });
-  const forget = (hard) => async () => {
-    const gone = await page.api.delete(["episodes", page.id], { hard });
-    notify(gone.hard ? "Erased for good." : "Forgotten.");
-    if (gone.hard) location.hash = page.link("episodes");
-    else await page.reload();
-  };
-  const dialog = h("dialog.card", { onclose: () => dialog.remove() }, h("div.stack", {},
-    h("h2", {}, "Forget this episode?"),
-    h("p", {}, "The graph becomes the one you would have had without it. ", mustErase
-      ? "This domain always erases, which cannot be undone."
-      : "A forgotten episode can be restored. An erased one is gone for good."),
+const drawMissing = (page) => h("div.stack.narrow", {},
+  h("h1", { dir: "auto" }, page.id),
+  h("div.card.row.spread", {},
+    h("p", {}, "This episode is ", h("a", { href: page.linkWith({ forgotten: true }) }, "forgotten"),
+      ", or there is none with this id."),
     h("div.row", {},
-      h("button", { onclick: () => dialog.close() }, "Cancel"),
-      action(page, "Erase for good", forget(true), "danger"),
-      !mustErase && action(page, "Forget", forget(false), "primary"))));
-  view.append(dialog);
-  dialog.showModal();
-}
-
-function drawMissing(page) {
-  async function restore() {
-    await page.api.post(["episodes", page.id, "restore"]);
-    notify("Restored.");
-    await page.reload();
-  }
-  return h("div.stack.narrow", {},
-    h("h1", { dir: "auto" }, page.id),
-    h("div.card.row.spread", {},
-      h("p", {}, "This episode is forgotten, or there is none with this id."),
-      action(page, "Restore", restore, "primary")));
-}
+      action(page, "Restore", () => restore(page, page.id), "primary"),
+      action(page, "Erase…", () => askToErase(page, page.id), "danger"))));

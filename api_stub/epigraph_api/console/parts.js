@@ -1,5 +1,6 @@
 // Pieces that several pages are made of.
 
+import { queryString } from "./api.js";
 import { h } from "./dom.js";
 import { counted, shortened, words } from "./format.js";
 
@@ -26,16 +27,25 @@ export const pairs = (entries) =>
     .filter(([, value]) => value || value === 0)
     .map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
 
-export const episodeLink = (page, id) =>
-  h("a", { href: page.link("episodes", id), title: id }, shortened(id, 32));
+/** `mark` is a `fact` or a `message`, which the episode's page then marks. */
+export const episodeLink = (page, id, mark) =>
+  h("a", { href: page.link("episodes", id) + queryString(mark), title: id }, shortened(id, 32));
 
 export const entityLink = (page, id, name) =>
   id ? h("a", { href: page.link("entities", id), dir: "auto" }, name) : name;
 
-export function sources(page, ids, limit = 3) {
-  const shown = ids.slice(0, limit).map((id, index) => [index > 0 && ", ", episodeLink(page, id)]);
-  return h("span.small.soft", {}, shown, ids.length > limit && " and more");
+/** Links to the first few episodes of a `fact` or an `entity`, and to the list of them all. */
+export function sources(page, ids, of, limit = 3) {
+  const shown = ids.slice(0, limit).map((id, index) =>
+    [index > 0 && ", ", episodeLink(page, id, { fact: of.fact })]);
+  const all = h("a", { href: page.link("episodes") + queryString(of) }, "all sources");
+  return h("span.small.soft", {}, shown, ids.length > limit && [" · ", all]);
 }
+
+/** Links between the views of one page. Each view is `[label, query, isCurrent]`. */
+export const views = (page, entries) =>
+  h("nav.switch", {}, entries.map(([label, query, isCurrent]) =>
+    h("a", { href: page.linkWith(query), "aria-current": isCurrent && "true" }, label)));
 
 export const statement = (page, fact) => [
   entityLink(page, fact.source, fact.source_name),
@@ -56,24 +66,33 @@ export function provenance({ kind, speaker, source_type, quote, times_said }) {
 
 export function notify(text, tone) {
   const notice = h("p", { "data-tone": tone }, text);
-  document.getElementById("notices").replaceChildren(notice);
+  const notices = document.getElementById("notices");
+  // Shown anew, so that it lies over any dialog.
+  notices.togglePopover(false);
+  notices.togglePopover(true);
+  notices.replaceChildren(notice);
   setTimeout(() => notice.remove(), tone ? 10000 : 4000);
 }
 
-/** A button that changes something: off for a key that may only read, and while it works. */
-export function action(page, label, work, kind) {
-  const button = h("button", {
+/** A button that is off while it works. */
+export function button(page, label, work, kind) {
+  const made = h("button", {
     type: "button",
     class: kind,
-    disabled: !page.mayWrite,
-    title: page.mayWrite ? null : "This key may only read",
     async onclick() {
-      button.disabled = true;
+      made.disabled = true;
       await page.attempt(work);
-      button.disabled = false;
+      made.disabled = false;
     },
   }, label);
-  return button;
+  return made;
+}
+
+/** A button that changes something, and so is off for a key that may only read. */
+export function action(page, ...rest) {
+  const made = button(page, ...rest);
+  if (!page.mayWrite) Object.assign(made, { disabled: true, title: "This key may only read" });
+  return made;
 }
 
 /** The text, with these terms marked wherever a word starts with one. */

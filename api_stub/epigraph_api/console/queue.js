@@ -2,66 +2,69 @@
 
 import { h, show } from "./dom.js";
 import { counted, duration, number } from "./format.js";
-import {
-  action, alert, badge, card, empty, episodeLink, notify, pairs, rows, toneOf,
-} from "./parts.js";
+import { PagedList } from "./paging.js";
+import { action, alert, badge, card, episodeLink, notify, pairs, rows, toneOf } from "./parts.js";
+import { startPolling } from "./polling.js";
 
 const STATES = ["queued", "running", "done", "failed"];
 const STAGES = ["extract", "resolve", "promote", "dedupe", "contradict", "embed", "collide"];
 const REFRESH_MILLISECONDS = 2000;
 
 export async function queuePage(page) {
-  const trouble = h("div", { hidden: true });
-  const body = h("div.stack");
-  let drawn;
-
-  async function refresh() {
-    const status = await page.api.get(["status"]);
-    // Drawing only on a change keeps the focus and the selection.
-    if (JSON.stringify(status) !== drawn) show(body, drawStatus(page, status, refresh));
-    drawn = JSON.stringify(status);
-  }
-
-  async function poll() {
-    if (page.signal.aborted) return;
-    try {
-      if (!document.hidden) await refresh();
-      trouble.hidden = true;
-    } catch (error) {
-      if (error.status === 401) page.reload();
-      show(trouble, alert(`These figures are out of date: ${error.message}`, "bad")).hidden = false;
-    }
-    setTimeout(poll, REFRESH_MILLISECONDS);
-  }
-
-  await refresh();
-  setTimeout(poll, REFRESH_MILLISECONDS);
-  return h("div.stack", {}, trouble, body);
-}
-
-function drawStatus(page, status, refresh) {
+  const [summary, stageCard, domainCard, waiting] = [1, 2, 3, 4].map(() => h("div.stack"));
   const retry = (ids) => async () => {
     const { retried } = await page.api.post(["retry"], { ids });
     notify(`Queued ${counted(retried, "episode")} again.`);
-    await refresh();
+    await poll.now();
   };
-  return [
-    h("div.row", {}, h("h1", {}, "Queue"), verdict(status)),
-    status.blockers.map(({ reason, is_lasting }) => alert(reason, is_lasting ? "bad" : "warn")),
-    h("ul.tiles", {}, STATES.map((state) => {
-      const count = status.episodes[state];
-      return h("li.card", { "data-state": state, "data-tone": count > 0 && toneOf(state) },
-        h("h3", {}, state), h("strong", {}, number(count)));
-    })),
+  const retryAll = action(page, "Retry all", retry(), "primary");
+  const failures = new PagedList(page, {
+    label: "Search failures",
+    size: 20,
+    async fetch(query) {
+      const { total, failures } = await page.api.get(["failures"], query);
+      // It would retry those that the search hides, too.
+      retryAll.hidden = !total || !!query.q;
+      return { total, items: failures };
+    },
+    draw: (items) => rows(items, (each) => failure(page, each, action(page, "Retry", retry([each.id])))),
+    none: "Nothing has failed.",
+  });
+  let drawn;
+
+  async function refresh() {
+    const [status] = await Promise.all([page.api.get(["status"]), failures.load()]);
+    // Drawing only on a change keeps the focus and the selection.
+    if (JSON.stringify(status) === drawn) return;
+    drawn = JSON.stringify(status);
+    show(summary, drawSummary(status));
+    show(stageCard, card("Stages", stages(status)));
+    show(domainCard, card("Domain", about(page, status)));
+    show(waiting, card("Waiting for another attempt", rows(status.retrying, (each) => failure(page, each))));
+    waiting.hidden = !status.retrying.length;
+  }
+
+  await refresh();
+  const poll = startPolling(page, REFRESH_MILLISECONDS, refresh);
+  return h("div.stack", {}, poll.trouble, summary,
     h("div.columns", {},
       h("div.stack", {},
-        card("Stages", stages(status)),
-        failures(page, status, retry),
-        status.retrying.length > 0 && card("Waiting for another attempt",
-          rows(status.retrying, (each) => failure(page, each)))),
-      card("Domain", about(page, status))),
-  ];
+        stageCard,
+        h("section.card.stack", { "aria-label": "Failures" },
+          h("div.row.spread", {}, h("h2", {}, "Failures"), retryAll), failures.element),
+        waiting),
+      domainCard));
 }
+
+const drawSummary = (status) => [
+  h("div.row", {}, h("h1", {}, "Queue"), verdict(status)),
+  status.blockers.map(({ reason, is_lasting }) => alert(reason, is_lasting ? "bad" : "warn")),
+  h("ul.tiles", {}, STATES.map((state) => {
+    const count = status.episodes[state];
+    return h("li.card", { "data-state": state, "data-tone": count > 0 && toneOf(state) },
+      h("h3", {}, state), h("strong", {}, number(count)));
+  })),
+];
 
 function verdict({ episodes, blockers, seconds_left }) {
   if (blockers.length) return badge("held up", "bad");
@@ -80,18 +83,6 @@ function stages(status) {
       h("span.meter", {}, h("span", { style: { width: `${Math.ceil((100 * count) / most)}%` } })),
       stage);
   }));
-}
-
-function failures(page, { episodes, failures }, retry) {
-  const unlisted = episodes.failed - failures.length;
-  return h("section.card.stack", { "aria-label": "Failures" },
-    h("div.row.spread", {},
-      h("h2", {}, "Failures"),
-      failures.length > 0 && action(page, "Retry all", retry(), "primary")),
-    failures.length
-      ? rows(failures, (each) => failure(page, each, action(page, "Retry", retry([each.id]))))
-      : empty("Nothing has failed."),
-    unlisted > 0 && h("p.soft", {}, `And ${number(unlisted)} more.`));
 }
 
 const failure = (page, { id, stage, attempts, reason }, button) =>

@@ -1,55 +1,73 @@
 // The merge review queue: one candidate at a time, decided by a key press.
 
+import { ApiError } from "./api.js";
 import { drawComparison } from "./comparison.js";
 import { h, show } from "./dom.js";
-import { counted, moment, percent } from "./format.js";
-import { action, badge, card, empty, notify, rows } from "./parts.js";
+import { counted, percent } from "./format.js";
+import { drawEvent, historyList, pairOf, undoEvent } from "./history.js";
+import { lastOffset, offsetOf, pager, searchBox } from "./paging.js";
+import { action, alert, badge, card, empty, notify, rows, views } from "./parts.js";
 
+const VIEWS = [["pending", "Pending"], ["deferred", "Deferred"], ["rejected", "Rejected"], ["history", "History"]];
 const CHOICES = [
-  { choice: "accept", key: "a", label: "Accept", kind: "primary", done: "Merged" },
-  { choice: "reject", key: "r", label: "Reject", kind: "danger", done: "Kept apart" },
-  { choice: "defer", key: "d", label: "Defer", done: "Deferred" },
+  { choice: "accept", key: "a", label: "Accept", kind: "primary", done: "Merged", from: ["pending", "deferred"] },
+  { choice: "reject", key: "r", label: "Reject", kind: "danger", done: "Kept apart", from: ["pending", "deferred"] },
+  { choice: "defer", key: "d", label: "Defer", done: "Deferred", from: ["pending"] },
+  { choice: "undo", key: "b", label: "Put back", done: "Back in the queue", from: ["deferred", "rejected"] },
 ];
-const ACTION_TONES = new Map([["merge", "good"], ["reject", "bad"], ["defer", "warn"]]);
-const RECENT_EVENTS = 8;
+const PAGE_SIZE = 50;
+const RECENT_EVENTS = 5;
+
+// This tab's own decisions by domain, latest last. The undo key never takes back someone else's.
+const ownDecisions = new Map();
 
 export async function reviewPage(page) {
-  const review = new Review(page);
-  await review.load();
-  addEventListener("keydown", (event) => review.onKey(event), { signal: page.signal });
-  return review.element;
+  const [status] = VIEWS.find(([name]) => name === page.query.status) ?? VIEWS[0];
+  const view = status === "history" ? historyList(page) : new Review(page, status);
+  await view.load();
+  return h("div.stack", {},
+    h("div.row.spread", {},
+      h("div.row", {}, h("h1", {}, "Review"), view.count),
+      views(page, VIEWS.map(([name, label]) => [label, { status: name }, name === status]))),
+    status === "history" ? card("History", view.element) : view.element);
 }
 
-const pairOf = ({ a_name, b_name }) => `${a_name ?? "(forgotten)"} and ${b_name ?? "(forgotten)"}`;
-
 class Review {
-  element = h("div.stack");
-  candidates = [];
+  count = h("span");
+  list = h("div.stack.tight");
+  detail = h("div.stack");
   index = 0;
-  // This visit's own decisions, latest last. The undo key never takes back someone else's.
-  decisions = [];
   isBusy = false;
 
-  constructor(page) {
-    this.page = page;
-    this.status = page.query.status === "deferred" ? "deferred" : "pending";
+  constructor(page, status) {
+    if (!ownDecisions.has(page.domain)) ownDecisions.set(page.domain, []);
+    Object.assign(this, { page, status, decisions: ownDecisions.get(page.domain) });
+    this.choices = CHOICES.filter(({ from }) => from.includes(status));
+    this.place = { q: page.query.q, offset: offsetOf(page.query), pair: page.query.pair };
+    const search = (q) => this.go({ q, offset: 0, pair: null }, 0);
+    this.element = h("div.review", {},
+      h("aside.card.stack.tight", {}, searchBox("Search pairs", page.query.q, search), this.list),
+      this.detail);
+    addEventListener("keydown", (event) => this.onKey(event), { signal: page.signal });
   }
 
-  get current() {
-    return this.candidates[this.index];
-  }
-
-  /** Shows the candidate `wanted` if it is listed, else whichever is now at the same place. */
-  async load(wanted) {
+  /** Shows the candidate `place.pair` if it is on that page, else whichever is at `index`. */
+  async load(place = this.place, index = this.index) {
     const { api } = this.page;
+    const { q, offset } = place;
     const [{ total, candidates }, { events }] = await Promise.all([
-      api.get(["merges"], { status: this.status }),
+      api.get(["merges"], { status: this.status, q, offset, limit: PAGE_SIZE }),
       api.get(["merges", "history"], { limit: RECENT_EVENTS }),
     ]);
-    const found = candidates.findIndex(wanted ?? (() => false));
-    const index = found >= 0 ? found : Math.max(0, Math.min(this.index, candidates.length - 1));
-    const comparison = candidates[index] && (await api.get(["merges", candidates[index].id]));
-    Object.assign(this, { total, candidates, events, index, comparison });
+    if (offset > 0 && offset >= total) {
+      return this.load({ ...place, offset: lastOffset(total, PAGE_SIZE) }, PAGE_SIZE);
+    }
+    const current = candidates.find(({ id }) => id === place.pair) ?? candidates[index] ?? candidates.at(-1);
+    const comparison = current && (await api.get(["merges", current.id]));
+    Object.assign(this, { total, candidates, events, comparison, trouble: null });
+    this.index = Math.max(0, candidates.indexOf(current));
+    this.place = { q, offset, pair: current?.id };
+    this.page.remember({ ...this.place, offset: offset || null });
     this.draw();
   }
 
@@ -66,88 +84,111 @@ class Review {
     }
   }
 
-  select(candidate) {
-    return candidate && this.alone(() => this.load((each) => each.id === candidate.id));
+  go(change, index) {
+    return this.alone(() => this.load({ ...this.place, ...change }, index));
+  }
+
+  step(by) {
+    const [{ offset }, to] = [this.place, this.index + by];
+    if (this.candidates[to]) this.go({ pair: this.candidates[to].id });
+    else if (offset + to >= 0 && offset + to < this.total) {
+      this.go({ offset: Math.max(0, offset + by * PAGE_SIZE), pair: null }, by > 0 ? 0 : PAGE_SIZE);
+    }
+  }
+
+  /** Saves a change. If the queue then cannot be read, the page still says that it was saved. */
+  change(save, pair) {
+    return this.alone(async () => {
+      let done;
+      try {
+        notify((done = await save()));
+      } catch (error) {
+        // Someone else decided or changed the pair, so it is shown afresh.
+        if (![404, 409].includes(error.status)) throw error;
+        notify(error.message, "bad");
+      }
+      try {
+        await this.load({ ...this.place, pair });
+      } catch (error) {
+        if (!done || !(error instanceof ApiError) || error.status === 401) throw error;
+        this.trouble = `${done} That is saved, but the queue could not be read again: ${error.message}`;
+        this.comparison = null;
+        this.candidates = [];
+        this.draw();
+      }
+    });
   }
 
   decide({ choice, done }) {
-    const { current, page } = this;
-    if (!current || (choice === "defer" && this.status === "deferred")) return;
-    return this.alone(async () => {
-      await page.attempt(async () => {
-        const event = await page.api.post(["merges", current.id, choice]);
-        this.decisions.push({ ...event, candidate: current.id });
-        notify(`${done}: ${pairOf(current)}.`);
-      });
-      // After a refusal too: someone else may have decided it.
-      await this.load();
-    });
+    const candidate = this.comparison?.candidate;
+    return candidate && this.change(async () => {
+      const query = choice === "undo" ? { requeue: true } : { version: candidate.version };
+      const event = await this.page.api.post(["merges", candidate.id, choice], undefined, query);
+      if (choice !== "undo") this.decisions.push({ ...event, candidate: candidate.id });
+      return `${done}: ${pairOf(candidate)}.`;
+    }, candidate.id);
   }
 
   undo(event = this.decisions.at(-1)) {
-    return event && this.alone(async () => {
-      const own = this.decisions.find((each) => each.id === event.id);
-      try {
-        await this.page.api.post(["merges", event.id, "undo"]);
-        const outcome = event.action === "merge" ? "Set apart" : "Taken back";
-        notify(`${outcome}: ${pairOf(own ?? event)}.`);
-      } catch (error) {
-        if (error.status !== 409) throw error;
-        notify(error.message, "bad");
-      }
-      this.decisions = this.decisions.filter((each) => each !== own);
-      await this.load((each) => each.id === own?.candidate);
-    });
+    const own = this.decisions.find(({ id }) => id === event?.id);
+    const drop = () => own && this.decisions.splice(this.decisions.indexOf(own), 1);
+    return event && this.change(async () => {
+      const done = await undoEvent(this.page, own ?? event).catch((error) => {
+        if ([404, 409].includes(error.status)) drop();
+        throw error;
+      });
+      drop();
+      return done;
+    }, own?.candidate ?? this.place.pair);
   }
 
   onKey(event) {
     const isTyping = event.target.matches("input, select, textarea");
-    if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (isTyping || !this.element.isConnected || event.ctrlKey || event.metaKey || event.altKey) return;
     const key = event.key.toLowerCase();
-    if (key === "j") this.select(this.candidates[this.index + 1]);
-    if (key === "k") this.select(this.candidates[this.index - 1]);
+    if (key === "j") this.step(1);
+    if (key === "k") this.step(-1);
     // A key that is held down must not run through the queue.
     if (event.repeat || !this.page.mayWrite) return;
     if (key === "u") this.undo();
-    const chosen = CHOICES.find((each) => each.key === key);
+    const chosen = this.choices.find((each) => each.key === key);
     if (chosen) this.decide(chosen);
   }
 
   draw() {
-    const tab = (status, label) => h("a", {
-      href: this.page.linkWith({ status }),
-      "aria-current": status === this.status && "true",
-    }, label);
-    show(this.element,
-      h("div.row.spread", {},
-        h("div.row", {}, h("h1", {}, "Review"), badge(counted(this.total, "candidate"))),
-        h("nav.switch", {}, tab("pending", "Pending"), tab("deferred", "Deferred"))),
-      h("div.review", {},
-        this.drawList(),
-        h("div.stack", {},
-          h("section.card.stack", { "aria-label": "Candidate" },
-            this.drawDecision(),
-            this.comparison && drawComparison(this.page, this.comparison)),
-          this.events.length > 0 && card("Recent decisions",
-            rows(this.events, (event) => this.drawEvent(event))))));
-    const list = this.element.querySelector(".candidates");
-    list.scrollTop = (list.querySelector("[aria-current]")?.offsetTop ?? 0) - list.clientHeight / 2;
+    const { page, place, total, events } = this;
+    const items = h("ul.candidates", {}, this.candidates.map((each) => this.drawItem(each)));
+    show(this.count, !this.trouble && badge(counted(total, "pair")));
+    show(this.list, !this.trouble && [
+      total ? items : empty("None."),
+      pager({ ...place, size: PAGE_SIZE, total }, (offset) => this.go({ offset, pair: null }, 0)),
+      h("p.small.soft.keys", {}, "Move with", h("kbd", {}, "J"), h("kbd", {}, "K")),
+    ]);
+    show(this.detail,
+      h("section.card.stack", { "aria-label": "Candidate" }, this.trouble
+        ? [alert(this.trouble, "warn"), h("p", {}, h("button", { onclick: () => this.go() }, "Try again"))]
+        : [this.drawDecision(), this.comparison && drawComparison(page, this.comparison)]),
+      !this.trouble && events.length > 0 && card("Recent decisions",
+        rows(events, (event) => drawEvent(page, event, () => this.undo(event))),
+        h("a", { href: page.linkWith({ status: "history" }) }, "All decisions →")));
+    // The first drawing is not in the document yet, and so cannot be scrolled.
+    requestAnimationFrame(() => {
+      items.scrollTop = (items.querySelector("[aria-current]")?.offsetTop ?? 0) - items.clientHeight / 2;
+    });
   }
 
-  drawList() {
-    const item = (each) => h("li", {}, h("button", {
-      "aria-current": each === this.current && "true",
-      onclick: () => this.select(each),
+  drawItem(each) {
+    const side = (name, detail) => h("span", { dir: "auto" }, name, detail && h("span.soft.small", {}, ` ${detail}`));
+    return h("li", {}, h("button.repeatable", {
+      "aria-current": each.id === this.place.pair && "true",
+      onclick: () => this.go({ pair: each.id }),
     },
-    h("span", {}, h("span", {}, each.a_name), h("span.soft", {}, each.b_name)),
+    h("span", {}, side(each.a_name, each.a_detail), side(each.b_name, each.b_detail)),
     badge(percent(each.confidence), each.conflicts.length ? "warn" : "accent")));
-    return h("aside.card.candidates", {},
-      this.current ? h("ul", {}, this.candidates.map(item)) : empty("None."),
-      h("p.small.soft", {}, "Move with", h("kbd", {}, "J"), h("kbd", {}, "K")));
   }
 
   drawDecision() {
-    const button = (label, key, work, kind, isOff) => {
+    const keyed = (label, key, work, kind, isOff) => {
       const made = action(this.page, [label, h("kbd", {}, key.toUpperCase())], work, kind);
       made.disabled ||= isOff;
       return made;
@@ -158,20 +199,9 @@ class Review {
         ? h("div", {},
           h("h2", {}, `Are these the same ${candidate.type.toLowerCase()}?`),
           h("p.soft", {}, `${percent(candidate.confidence)} · ${candidate.reason}`))
-        : h("h2", {}, `Nothing is ${this.status}.`),
+        : h("h2", {}, this.place.q ? "Nothing matches." : `Nothing is ${this.status}.`),
       h("div.row", {},
-        CHOICES.map((each) => button(each.label, each.key, () => this.decide(each), each.kind,
-          !candidate || (each.choice === "defer" && this.status === "deferred"))),
-        button("Undo", "u", () => this.undo(), null, !this.decisions.length)));
-  }
-
-  drawEvent(event) {
-    const mayUndo = event.action !== "undo" && !event.undone_at;
-    return h("div.with-action", {},
-      h("div", {},
-        h("div.row", {}, badge(event.action, ACTION_TONES.get(event.action)), pairOf(event)),
-        h("p.small.soft", {}, `${event.reason} · ${event.actor} · ${moment(event.at)}`)),
-      mayUndo && action(this.page, "Undo", () => this.undo(event)),
-      event.undone_at && h("span.soft.small", {}, "undone"));
+        this.choices.map((each) => keyed(each.label, each.key, () => this.decide(each), each.kind, !candidate)),
+        keyed("Undo", "u", () => this.undo(), null, !this.decisions.length)));
   }
 }

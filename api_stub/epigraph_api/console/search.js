@@ -1,7 +1,9 @@
 // Search over episodes, facts and entities.
 
+import { queryString } from "./api.js";
 import { h } from "./dom.js";
 import { day, period, shortened } from "./format.js";
+import { tellApart } from "./namesakes.js";
 import { alert, badge, empty, marked, rows, sources, tonedBadge } from "./parts.js";
 
 const KINDS = [["", "Everything"], ["entity", "Entities"], ["fact", "Facts"], ["episode", "Episodes"]];
@@ -10,10 +12,12 @@ const LIMIT = 30;
 export async function searchPage(page) {
   const { q, kind, history } = page.query;
   const found = q && (await page.api.get(["search"], { q, kind, history, limit: LIMIT }));
+  const details = found && (await tellApart(page, found.results
+    .filter((hit) => hit.kind === "entity").map(({ id, text }) => ({ id, name: text }))));
   return h("div.stack.narrow", {},
     h("h1", {}, "Search"),
     form(page),
-    found ? results(page, found) : empty('Ask in plain words. "A phrase" must be there, and a -word must not.'));
+    found ? results(page, found, details) : empty('Ask in plain words. "A phrase" must be there, and a -word must not.'));
 }
 
 function form(page) {
@@ -39,26 +43,34 @@ function form(page) {
     h("button.primary", {}, "Search"));
 }
 
-function results(page, { results, notes }) {
+function results(page, { results, notes, words_matched }, details) {
   const terms = page.query.q.split(/[\s"?,]+/).filter((term) => term.length > 2);
   return [
     notes.map((note) => alert(note, "warn")),
+    results.length > 0 && words_matched === false &&
+      alert("No word of the query matched. These are only the nearest in meaning.", "warn"),
     h("section.card", { "aria-label": "Results" },
-      results.length ? rows(results, (hit) => drawHit(page, hit, terms)) : empty("Nothing was found.")),
+      results.length ? rows(results, (hit) => drawHit(page, hit, terms, details)) : empty("Nothing was found.")),
   ];
 }
 
-function drawHit(page, hit, terms) {
+function drawHit(page, hit, terms, details) {
   const { quote, kind } = hit;
   const title = kind === "episode" ? hit.title || hit.id : hit.text;
-  const href = kind === "entity" ? page.link("entities", hit.id) : page.link("episodes", hit.episodes[0]);
+  const source = quote?.episode ?? hit.episodes[0];
+  const mark = { message: quote?.message ?? hit.message, fact: kind === "fact" && hit.id };
+  const href = kind === "entity"
+    ? page.link("entities", hit.id)
+    : source && page.link("episodes", source) + queryString(mark);
   const said = quote?.text ?? (kind === "episode" && hit.text);
   return h("div.stack.tight", {},
     h("div.row", {},
       kind === "entity" ? tonedBadge(hit.type) : badge(kind),
       h("a.title", { href, dir: "auto" }, shortened(title, 200)),
+      kind === "entity" && details.has(hit.id) && h("span.soft", { dir: "auto" }, details.get(hit.id)),
       h("span.when", {}, hit.occurred_at ? day(hit.occurred_at) : period(hit))),
     said && h("blockquote.prose", { dir: "auto" },
       quote?.speaker && h("span.soft", {}, `${quote.speaker}: `), marked(shortened(said, 600), terms)),
-    kind !== "episode" && h("p.small.soft", {}, "From ", sources(page, hit.episodes)));
+    kind !== "episode" && source &&
+      h("p.small.soft", {}, "From ", sources(page, hit.episodes, { [kind]: hit.id })));
 }

@@ -1,12 +1,10 @@
 // Asks for an API key.
 
-import { forgetKey, hasKey, rememberKey } from "./api.js";
+import { rememberKey, wasKeyRefused } from "./api.js";
 import { h } from "./dom.js";
 import { alert, field } from "./parts.js";
 
-export function signInPage(onKey) {
-  const wasRefused = hasKey();
-  forgetKey();
+export function signInForm(onKey) {
   // Other characters cannot go in a header.
   const pattern = "\\s*[!-~]+\\s*";
   const input = h("input", { type: "password", required: true, autofocus: true, pattern });
@@ -19,7 +17,7 @@ export function signInPage(onKey) {
     h("h1", {}, "Sign in"),
     h("p.soft", {}, "Use a key from ", h("code", {}, "epigraph keys create"),
       ". It is kept until you close this tab."),
-    wasRefused && alert("That key is unknown or revoked.", "bad"),
+    wasKeyRefused && alert("That key is unknown or revoked.", "bad"),
     field("API key", input),
     h("button.primary", {}, "Sign in"));
 }

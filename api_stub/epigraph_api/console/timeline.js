@@ -7,6 +7,7 @@ import { toneOf } from "./parts.js";
 const DAY = 86_400_000;
 const MAX_LANES = 8;
 const MAX_TICKS = 9;
+const LAST_LABEL_PERCENT = 86;
 
 export function drawTimeline(page, entity) {
   const scale = scaleOf(entity.timeline);
@@ -32,16 +33,17 @@ export function drawTimeline(page, entity) {
 
   return h("figure.timeline", {},
     h("div.grid", {},
-      scale.ticks.map(({ time, label }) => h("span.tick", { style: at(time) }, label)),
+      scale.ticks.map(({ time, label }) =>
+        h("span.tick", { style: at(time) }, scale.place(time) < LAST_LABEL_PERCENT && label)),
       h("span.tick.today", { style: at(Date.now()) }, "today")),
-    [...bands].map(([label, facts]) => {
+    // A home or a job must not come below a band of hundreds of acquaintances.
+    [...bands].sort(([, a], [, b]) => (a.length > MAX_LANES) - (b.length > MAX_LANES)).map(([label, facts]) => {
       const lanes = lanesOf(facts, scale);
-      const hidden = lanes.slice(MAX_LANES).flat().length;
       return h("div.band", {},
         h("span.soft", {}, label),
         h("div", {},
           lanes.slice(0, MAX_LANES).map((lane) => h("div.lane", {}, lane.map(drawBar))),
-          hidden > 0 && h("p.small.soft", {}, `and ${hidden} more`)));
+          lanes.length > MAX_LANES && h("p.small.soft", {}, "More are listed under Facts.")));
     }));
 }
 
