@@ -5,8 +5,8 @@ from alembic import op
 from epigraph.intake.removed_messages import mark_forgotten
 from epigraph.storage.database import Transaction
 
-revision = "0011"
-down_revision = "0010"
+revision = "0010"
+down_revision = "0009"
 
 _STATEMENTS = """
 CREATE TABLE epigraph.forgotten_messages (

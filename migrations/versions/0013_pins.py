@@ -2,8 +2,8 @@
 
 from alembic import op
 
-revision = "0014"
-down_revision = "0013"
+revision = "0013"
+down_revision = "0012"
 
 _STATEMENTS = """
 -- A pin names what an episode says, and not a fact's id, so it outlives a rebuild or an export.
