@@ -20,6 +20,7 @@ from epigraph_api.mcp import McpEndpoint
 from epigraph_api.routes import (
     admin,
     changes,
+    corrections,
     domains,
     episodes,
     graph,
@@ -35,7 +36,7 @@ from epigraph_api.turns import Turns
 
 _TOPICS = (
     *(episodes, search, profile, graph, changes, merges, links, queue),
-    *(domains, maintenance, admin, health),
+    *(corrections, domains, maintenance, admin, health),
 )
 _CONSOLE = Path(__file__).with_name("console")
 

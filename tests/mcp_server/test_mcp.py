@@ -64,8 +64,12 @@ def test_tools_say_what_they_do_and_which_destroy(agent):
     destructive = {name for name, tool in tools.items() if tool.annotations.destructive_hint}
     writing = {name for name, tool in tools.items() if not tool.annotations.read_only_hint}
 
-    assert destructive == {"edit_memory", "memory_updateKnowledge", "forget_memory"}
+    assert destructive == {
+        *("edit_memory", "memory_updateKnowledge", "forget_memory", "forget_fact", "correct_fact"),
+        *("correct_entity", "undo_correction", "redact_text", "forget_about"),
+    }
     assert writing - destructive == {
+        "add_fact",
         "store_memory",
         "restore_memory",
         "select_domain",

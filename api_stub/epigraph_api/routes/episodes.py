@@ -9,6 +9,7 @@ from fastapi import Query, Request, Response
 from pydantic import BaseModel, ConfigDict
 from starlette.concurrency import iterate_in_threadpool
 
+from epigraph.corrections import selectors
 from epigraph.curation import forget, update
 from epigraph.intake import accept, records
 from epigraph.intake.readable import Watch
@@ -159,9 +160,12 @@ def update_episode(
     domain: Domain,
     id: EpisodeId,
     changes: Annotated[dict[str, Any], JsonBody(examples=[{"title": "A new job"}])],
+    if_version: Annotated[
+        int | None, Query(description="Answer 409 if it is at another version.")
+    ] = None,
 ) -> Response:
     """Replaces the fields given, and `metadata` key by key. Null removes a field or a key."""
-    return answer(update.update(store, domain, id, changes), 202)
+    return answer(update.update(store, domain, id, changes, if_version=if_version), 202)
 
 
 @router.delete(
@@ -212,4 +216,4 @@ def forget_episodes(
     store: TheStore, caller: TheCaller, domain: Domain, body: Forgetting
 ) -> Response:
     """By a selector, such as `thread:T`. Several episodes, or erasing, need `confirm`."""
-    return answer(forget.forget(store, domain, **body.model_dump(), actor=caller.name))
+    return answer(selectors.forget(store, domain, **body.model_dump(), actor=caller.name))

@@ -1,6 +1,5 @@
 """Commands that forget episodes, and bring them back."""
 
-import shlex
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,7 +16,9 @@ from epigraph.cli.common import (
     say,
     warn,
 )
-from epigraph.cli.confirmation import YesOption, actor, require_consent
+from epigraph.cli.confirmation import DryRunOption, YesOption, actor, offer_undo, require_consent
+from epigraph.cli.correct import list_effects
+from epigraph.cli.redact import forget_about
 
 if TYPE_CHECKING:
     from epigraph.curation.forget import Forgotten
@@ -31,14 +32,22 @@ def register(app: typer.Typer) -> None:
 
 
 def forget(
-    selector: Annotated[list[str], typer.Argument(metavar="SELECTOR", show_default=False)],
+    selector: Annotated[
+        list[str] | None, typer.Argument(metavar="SELECTOR", show_default=False)
+    ] = None,
+    about: Annotated[
+        str | None, typer.Option(help="Take the facts and messages about this, with no SELECTOR.")
+    ] = None,
+    items: Annotated[
+        list[str] | None, typer.Option("--item", help="With --about: only this. May be repeated.")
+    ] = None,
     hard: Annotated[bool, typer.Option("--hard", help="Erase it from every table.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would go.")] = False,
+    dry_run: DryRunOption = False,
     yes: YesOption = False,
     domain: DomainOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Forget episodes, as if they had never come.
+    """Forget episodes, a fact or a subject, as if they had never come.
 
     \b
     SELECTOR is one of:
@@ -47,11 +56,17 @@ def forget(
       before:TIME   oldest        by when they occurred
       entity:ID                   the episodes that mention it
       forgotten                   with --hard: all that are softly forgotten
+      fact:ID                     one fact, as never true; its episodes stay
     """
     from epigraph.cli.progress import follow
-    from epigraph.curation import forget as forgetting
+    from epigraph.corrections import selectors as forgetting
 
-    written = _one_selector(selector)
+    if about is not None and not selector:
+        forget_about(about, items, dry_run, yes, domain, as_json)
+        return
+    if about is not None or items:
+        raise typer.BadParameter("--about takes no selector, and --item needs --about")
+    written = _one_selector(selector or [])
     with open_store() as store:
         name = domain_name(store, domain)
         among = None
@@ -95,7 +110,12 @@ def _list(result: "Forgotten", show: Callable[[str], None], most: int | None) ->
 
 def _report(result: "Forgotten", domain: str | None) -> None:
     gone, left = counted(len(result.episodes), "episode"), counted(result.remaining, "episode")
-    if not result.episodes:
+    if result.facts:
+        say(f"{'Would withdraw' if result.dry_run else 'Withdrew'} it, as never true:")
+        list_effects(result.facts, result.holding_again)
+        if result.correction:
+            offer_undo(["correct", "undo", result.correction], domain)
+    elif not result.episodes:
         say(f"Nothing to forget: no match, or forgotten already. The log has {left}.")
     elif result.dry_run:
         say(f"Would {'erase' if result.hard else 'forget'} {gone}, leaving {left}:")
@@ -106,8 +126,7 @@ def _report(result: "Forgotten", domain: str | None) -> None:
         say(f"The log now has {left}.")
         if not result.hard:
             which = result.episodes[0].id if len(result.episodes) == 1 else "ID"
-            where = ["--domain", domain] if domain else []
-            warn(f"To undo: {shlex.join(['epigraph', 'restore', which, *where])}")
+            offer_undo(["restore", which], domain)
 
 
 def restore(

@@ -13,6 +13,7 @@ from epigraph.cli import (
     api,
     capacity,
     changes,
+    correct,
     domains,
     evaluate,
     facts,
@@ -25,6 +26,7 @@ from epigraph.cli import (
     links,
     mcp,
     profile,
+    redact,
     reprocess,
     review,
     servers,
@@ -36,7 +38,7 @@ from epigraph.errors import EpigraphError
 
 _TOPICS = (
     *(api, capacity, domains, evaluate, facts, find, fleet, forget, imports, ingest, interchange),
-    *(changes, links, mcp, profile, reprocess, review, servers, status, update),
+    *(changes, correct, links, mcp, profile, redact, reprocess, review, servers, status, update),
 )
 
 
@@ -44,7 +46,7 @@ _TOPICS = (
 SECTIONS = {
     "Add and ask": "ingest search context profile facts summarize status",
     "Browse": "list show thread entity traverse changes",
-    "Correct and forget": "update forget restore merges explain",
+    "Correct and forget": "correct update forget redact restore merges explain",
     "Organise": "domains configure record pin unpin link unlink retention capacity audit export",
     "Serve": "api keys mcp",
     "Imports and models": "imports retry reextract reembed eval",

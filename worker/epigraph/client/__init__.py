@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 
 from epigraph.client.admin import AdminMethods
+from epigraph.client.corrections import CorrectionMethods
 from epigraph.client.curation import CurationMethods
 from epigraph.client.feed import FeedMethods
 from epigraph.client.intake import IntakeMethods
@@ -23,6 +24,7 @@ class Client(
     ProfileMethods,
     FeedMethods,
     CurationMethods,
+    CorrectionMethods,
     ReviewMethods,
     AdminMethods,
 ):

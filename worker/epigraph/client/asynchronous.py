@@ -152,6 +152,14 @@ class AsyncClient:
     unlink = _awaitable(Client.unlink)
     traverse = _awaitable(Client.traverse)
 
+    add_fact = _awaitable(Client.add_fact)
+    correct_fact = _awaitable(Client.correct_fact)
+    correct_entity = _awaitable(Client.correct_entity)
+    corrections = _awaitable(Client.corrections)
+    undo_correction = _awaitable(Client.undo_correction)
+    redact = _awaitable(Client.redact)
+    forget_about = _awaitable(Client.forget_about)
+
     candidates = _awaitable(Client.candidates)
     compare = _awaitable(Client.compare)
     decide = _awaitable(Client.decide)

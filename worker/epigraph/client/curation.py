@@ -39,14 +39,23 @@ class CurationMethods(ClientBase):
         fields.update(metadata=metadata and dict(metadata), source=source)
         return add_record(self._store, self._domain(domain), fields)
 
-    def update(self, /, id: str, *, domain: str | None = None, **changes: Any) -> Updated:
+    def update(
+        self,
+        /,
+        id: str,
+        *,
+        if_version: int | None = None,
+        domain: str | None = None,
+        **changes: Any,
+    ) -> Updated:
         """Queues a version in which only these fields differ. None removes a field.
 
-        `metadata` changes key by key; every other field, `tags` too, is replaced whole.
+        `metadata` changes key by key; every other field, `tags` too, is replaced whole. With
+        `if_version`, it raises Conflict if the episode is at another version.
         """
         from epigraph.curation.update import update
 
-        return update(self._store, self._domain(domain), id, changes)
+        return update(self._store, self._domain(domain), id, changes, if_version=if_version)
 
     def forget(
         self,
@@ -57,11 +66,11 @@ class CurationMethods(ClientBase):
         confirm: bool = False,
         domain: str | None = None,
     ) -> Forgotten:
-        """Forgets what a selector such as `episode:ID` or `thread:T` means, at once.
+        """Forgets what a selector such as `episode:ID`, `thread:T` or `fact:ID` means, at once.
 
         Several episodes, or erasing with `hard`, raise Conflict without `confirm`.
         """
-        from epigraph.curation.forget import forget
+        from epigraph.corrections.selectors import forget
 
         name = self._domain(domain)
         return forget(self._store, name, selector, hard=hard, dry_run=dry_run, confirm=confirm)

@@ -1,9 +1,12 @@
 """The types that the client's methods return."""
 
+from epigraph.corrections.about import ForgottenAbout
+from epigraph.corrections.correction import Correction
 from epigraph.curation.audit import AuditEntry
 from epigraph.curation.capacity import Capacity
 from epigraph.curation.forget import Forgotten, Restored
 from epigraph.curation.links import CrossReference, Link
+from epigraph.curation.redaction import Redacted
 from epigraph.curation.traversal import Traversal
 from epigraph.curation.update import Updated
 from epigraph.domains.catalog import DeletedDomain, DomainView
@@ -20,6 +23,7 @@ from epigraph.pipeline.status import Status
 from epigraph.profile.profile import UserProfile
 from epigraph.review.candidates import Candidates
 from epigraph.review.comparison import Comparison
+from epigraph.review.correction import EntityCorrection
 from epigraph.review.explain import Explanation
 from epigraph.review.history import MergeEvent
 from epigraph.review.preview import Preview
@@ -41,9 +45,11 @@ __all__ = [
     "Changes",
     "Comparison",
     "Context",
+    "Correction",
     "CrossReference",
     "DeletedDomain",
     "DomainView",
+    "EntityCorrection",
     "EntityFacts",
     "EntityPage",
     "EpisodeDetail",
@@ -53,6 +59,7 @@ __all__ = [
     "FactView",
     "Failures",
     "Forgotten",
+    "ForgottenAbout",
     "ImportView",
     "Key",
     "Link",
@@ -65,6 +72,7 @@ __all__ = [
     "Rebuilt",
     "Receipt",
     "RecordReceipt",
+    "Redacted",
     "Reembedding",
     "Reextraction",
     "Restored",

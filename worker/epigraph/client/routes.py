@@ -53,7 +53,7 @@ ROUTES = {
     "changes": Route("GET", f"{_DOMAIN}/changes"),
     "all_changes": Route("GET", "/v1/changes"),
     # Curation
-    "update": Route("PATCH", f"{_DOMAIN}/episodes/{{id}}"),
+    "update": Route("PATCH", f"{_DOMAIN}/episodes/{{id}}", in_query=("if_version",)),
     "forget": Route("POST", f"{_DOMAIN}/forget"),
     "restore": Route("POST", f"{_DOMAIN}/restore"),
     "apply_retention": Route("POST", f"{_DOMAIN}/retention", within="forgotten"),
@@ -65,6 +65,14 @@ ROUTES = {
     "refer": Route("POST", f"{_DOMAIN}/references", is_idempotent=True),
     "unlink": Route("DELETE", f"{_DOMAIN}/links", within="removed"),
     "traverse": Route("GET", f"{_DOMAIN}/links", {"id": "episode", "types": "type"}),
+    # Corrections
+    "add_fact": Route("POST", f"{_DOMAIN}/facts"),
+    "correct_fact": Route("PATCH", f"{_DOMAIN}/facts/{{fact_id}}"),
+    "correct_entity": Route("PATCH", f"{_DOMAIN}/entities/{{entity}}"),
+    "corrections": Route("GET", f"{_DOMAIN}/corrections", within="corrections"),
+    "undo_correction": Route("POST", f"{_DOMAIN}/corrections/{{correction_id}}/undo"),
+    "redact": Route("POST", f"{_DOMAIN}/redact"),
+    "forget_about": Route("POST", f"{_DOMAIN}/forget-about"),
     # Review
     "candidates": Route("GET", f"{_DOMAIN}/merges"),
     "compare": Route("GET", f"{_DOMAIN}/merges/{{candidate_id}}"),

@@ -57,7 +57,7 @@ def state(
     if isinstance(target, Party) and target.entity["name"] == source.entity["name"]:
         parties = [p._replace(entity=p.entity | {"key": f"{n}"}) for n, p in enumerate(parties)]
     names = [party.entity.get("key", party.entity["name"]) for party in parties]
-    payload = {
+    payload: dict[str, Any] = {
         "id": key,
         "occurred_at": at.isoformat(),
         "tags": ["correction"],

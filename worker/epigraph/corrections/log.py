@@ -15,7 +15,6 @@ from epigraph.errors import InvalidInput, NotFound
 from epigraph.graph import publication
 from epigraph.model.dates import format_instant
 from epigraph.model.text import clean
-from epigraph.model.validation import validate
 from epigraph.search.facts import FactView, fact_views_by_id
 from epigraph.storage import audit, domains, episodes
 from epigraph.storage.change import Change
@@ -32,7 +31,7 @@ class _Mark(BaseModel):
     mark: UUID
 
 
-class _Exported(BaseModel):
+class ExportedCorrection(BaseModel):
     key: UUID
     kind: Literal["withdraw", "correct", "add"]
     at: datetime
@@ -105,9 +104,9 @@ def export_rows(tx: Transaction, domain: Domain) -> list[dict[str, Any]]:
     return [row._asdict() | {"at": format_instant(row.at)} for row in rows]
 
 
-def load(store: Store, domain: str, items: Iterable[object]) -> None:
+def load(store: Store, domain: str, items: Iterable[ExportedCorrection]) -> None:
     """Call it once the export's episodes are accepted. Corrections that are known are skipped."""
-    given = [validate(_Exported, item) for item in items]
+    given = list(items)
     if not given:
         return
     with store.transaction() as tx:

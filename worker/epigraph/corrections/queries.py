@@ -38,6 +38,13 @@ class Naming(NamedTuple):
     channel: str | None
 
 
+class Source(NamedTuple):
+    fact_id: int
+    key: str
+    part: int | None
+    quote: str | None
+
+
 _ENTRIES = "SELECT id, key::text, kind, at, actor, episode_id FROM epigraph.corrections"
 
 
@@ -82,7 +89,8 @@ def mark_sources(tx: Transaction, number: int, fact_id: int) -> set[int]:
                 WHERE state = 'live' AND episode_id = ANY(ARRAY(SELECT episode_id
                     FROM epigraph.episode_relationship_mentions WHERE fact_id = %(fact)s))
             ), judged AS (
-                SELECT *, bool_or(fact_id <> %(fact)s) OVER (PARTITION BY episode_id, mark) AS shared
+                SELECT *,
+                    bool_or(fact_id <> %(fact)s) OVER (PARTITION BY episode_id, mark) AS shared
                 FROM said)
             INSERT INTO epigraph.correction_marks (correction_id, episode_id, mark)
             SELECT DISTINCT %(id)s::bigint, episode_id, CASE WHEN shared THEN exact ELSE mark END
@@ -118,6 +126,16 @@ def stated_facts(tx: Transaction, episode_id: int | None) -> list[int]:
         """SELECT DISTINCT fact_id FROM epigraph.episode_relationship_mentions
         WHERE episode_id = %(id)s AND fact_id IS NOT NULL AND kind <> 'tie'""",
         id=episode_id,
+    )
+
+
+def sources(tx: Transaction, fact_ids: Collection[int]) -> list[Source]:
+    return tx.rows(
+        Source,
+        """SELECT fact_id, (SELECT key FROM epigraph.episodes WHERE id = a.episode_id), part, quote
+        FROM epigraph.episode_relationship_mentions a
+        WHERE fact_id = ANY(%(ids)s::bigint[]) AND state = 'live'""",
+        ids=set(fact_ids),
     )
 
 

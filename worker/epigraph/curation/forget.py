@@ -37,9 +37,11 @@ class Forgotten:
     dry_run: bool
     remaining: int
     read_again: list[str]
-    # For the selector `fact:ID`: what was withdrawn, and the correction that did it.
+    # For the selector `fact:ID`: what was withdrawn, the correction that did it, and the facts
+    # that it had ended.
     facts: list[FactView] = field(default_factory=list)
     correction: str | None = None
+    holding_again: list[FactView] = field(default_factory=list)
 
     @property
     def needs_confirming(self) -> bool:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from epigraph.corrections import log as corrections
 from epigraph.curation.queries.links import links_in, references_in
 from epigraph.domains.queries import page_of_domains
 from epigraph.identity.lookup import entity_views
@@ -14,7 +15,7 @@ from epigraph.model.dates import format_instant
 from epigraph.model.plain_data import as_data
 from epigraph.profile.queries import pins
 from epigraph.search.facts import fact_views_by_id
-from epigraph.storage import domains, ledger
+from epigraph.storage import domains, ledger, redactions
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 from epigraph.storage.store import Store
@@ -80,6 +81,8 @@ def _sections(tx: Transaction, domain: Domain) -> Iterator[tuple[str, object]]:
     yield "links", map(as_data, links_in(tx, domain))
     yield "references", map(as_data, references_in(tx, domain))
     yield "pins", map(as_data, pins(tx, domain.id))
+    yield "corrections", map(as_data, corrections.export_rows(tx, domain))
+    yield "redactions", map(as_data, redactions.of_domain(tx, domain.id))
     yield "defaults", DEFAULTS
 
 

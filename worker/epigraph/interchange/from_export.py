@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 from uuid import UUID
 
-from pydantic import BaseModel
+from pydantic import AwareDatetime, BaseModel, Field
 
+from epigraph.corrections import log as corrections
 from epigraph.curation.links import load_links
 from epigraph.domains.catalog import create_domain
 from epigraph.errors import InvalidInput
@@ -17,13 +18,14 @@ from epigraph.interchange.export import FORMAT
 from epigraph.interchange.loaded import Arrival, Loaded
 from epigraph.model.domain_settings import FORMER_DEFAULTS, DomainSettings
 from epigraph.model.links import NewLink, NewReference
+from epigraph.model.redaction import Redaction
 from epigraph.model.text import clean
 from epigraph.model.validation import Model, validate
 from epigraph.profile.queries import Pin, store_pins
 from epigraph.readers.archives import sections
 from epigraph.readers.json_values import Value
 from epigraph.readers.source import Source
-from epigraph.storage import domains, versions
+from epigraph.storage import domains, redactions, versions
 from epigraph.storage.store import Store
 
 
@@ -37,6 +39,19 @@ class _Heading(BaseModel):
 class _Pin(BaseModel):
     episode: str
     mark: UUID
+
+
+class _Redaction(BaseModel):
+    salt: str = Field(pattern="^[0-9a-f]{1,64}$")
+    hash: UUID
+    words: int = Field(ge=0, le=10_000)
+    bucket: int = Field(ge=0, le=255)
+    until: AwareDatetime | None
+    episodes: list[UUID]
+
+    def stored(self) -> Redaction:
+        marks = [str(each) for each in self.episodes]
+        return Redaction(self.salt, str(self.hash), self.words, self.bucket, self.until, marks)
 
 
 def load_export(store: Store, domain: str | None, source: Source, loaded: Loaded) -> None:
@@ -59,6 +74,9 @@ def load_export(store: Store, domain: str | None, source: Source, loaded: Loaded
                 yield validate(model, item.value)
 
     _prepare(store, domain, heading)
+    with store.transaction() as tx:
+        given_redactions = [each.stored() for each in valid(_Redaction, "redactions")]
+        redactions.add(tx, domains.require(tx, domain).id, given_redactions)
     # Decisions go first, so that those whom a reviewer told apart are never merged meanwhile.
     decisions = list(valid(ExportedDecision, "decisions"))
     load_decisions(store, domain, decisions)
@@ -67,6 +85,7 @@ def load_export(store: Store, domain: str | None, source: Source, loaded: Loaded
         domain_id = domains.require(tx, domain).id
         versions.release_held(tx, domain_id)
         store_pins(tx, domain_id, [Pin(clean(p.episode), str(p.mark)) for p in valid(_Pin, "pins")])
+    corrections.load(store, domain, valid(corrections.ExportedCorrection, "corrections"))
     store.broker.wake("extract", "resolve")
     forgotten = loaded.forgotten(domain)
     drop_erased(store, domain, decisions, forgotten)

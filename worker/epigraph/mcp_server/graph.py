@@ -79,6 +79,7 @@ class Knowing(Tools):
 
 def brief_fact(fact: FactView) -> Result:
     return {
+        "id": fact.id,
         "source": fact.source_name,
         "source_id": fact.source,
         "relation": fact.relation,

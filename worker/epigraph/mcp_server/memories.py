@@ -11,11 +11,10 @@ from epigraph.curation import forget, links, traversal
 from epigraph.curation.update import update
 from epigraph.errors import Conflict, InvalidInput, NotFound
 from epigraph.intake.accept import accept, get_episode
-from epigraph.mcp_server.session import Domain, MemoryId, Result, Time, Tools
+from epigraph.mcp_server.session import ACTOR, Domain, MemoryId, Result, Time, Tools
 from epigraph.model.plain_data import as_data
 from epigraph.model.text import clean
 
-_ACTOR = "mcp"
 # An edit shows once its facts are ready, and an agent will look for it straight away.
 _EDIT_WAIT_SECONDS = 10
 _POLL_SECONDS = 0.05
@@ -150,13 +149,13 @@ class Writing(Tools):
     ) -> Result:
         """Forget a memory, as if it had never been stored: facts that it ended hold again."""
         name, selector = self._domain(domain), f"episode:{id}"
-        gone = forget.forget(self._store, name, selector, hard=hard, confirm=True, actor=_ACTOR)
+        gone = forget.forget(self._store, name, selector, hard=hard, confirm=True, actor=ACTOR)
         return {"success": True, "id": id, "hard": gone.hard, "remaining": gone.remaining}
 
     def restore_memory(self, id: MemoryId, domain: Domain = None) -> Result:
         """Bring back a memory that was forgotten, but not erased."""
         name = self._domain(domain)
-        forget.restore(self._store, name, id, actor=_ACTOR)
+        forget.restore(self._store, name, id, actor=ACTOR)
         state = self._published(name, id, _EDIT_WAIT_SECONDS)["state"]
         return {"success": True, "id": id, "state": state}
 

@@ -13,6 +13,7 @@ from mcp.types import ToolAnnotations
 
 from epigraph.domains.current import current_domain
 from epigraph.errors import EpigraphError, InvalidInput
+from epigraph.mcp_server.corrections import CorrectionTools
 from epigraph.mcp_server.domains import DomainTools
 from epigraph.mcp_server.graph import Knowing
 from epigraph.mcp_server.memories import Writing
@@ -36,6 +37,7 @@ _SMALL_SET = (
     "get_entity_facts",
     "search_memory_content",
     "forget_memory",
+    "forget_about",
 )
 _READS = ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=False)
 _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
@@ -45,6 +47,8 @@ _ARGUMENTS = {
     "occurred_at": "occurredAt",
     "as_of": "asOf",
     "known_at": "knownAt",
+    "valid_at": "validAt",
+    "invalid_at": "invalidAt",
     "since": "after",
     "until": "before",
     "selector": "id",
@@ -71,7 +75,11 @@ def server_for(
 ) -> MCPServer:
     write, recall = Writing(session), Recalling(session)
     know, organise = Knowing(session), DomainTools(session)
-    profile = ProfileTools(session)
+    profile, correct = ProfileTools(session), CorrectionTools(session)
+    correcting: list[Callable[..., Any]] = [
+        *(correct.forget_fact, correct.correct_fact, correct.correct_entity),
+        *(correct.undo_correction, correct.redact_text, correct.forget_about),
+    ]
     reading: list[Callable[..., Any]] = [
         *(profile.get_profile, know.get_context, know.get_entity_facts, know.summarize_memories),
         *(recall.search_memory_content, recall.recall_memories, recall.get_memory),
@@ -85,6 +93,8 @@ def server_for(
         _tool(write.update_knowledge, _DESTROYS, "memory_updateKnowledge"),
         _tool(write.forget_memory, _DESTROYS),
         _tool(write.restore_memory, _ADDS),
+        _tool(correct.add_fact, _ADDS),
+        *(_tool(each, _DESTROYS) for each in correcting),
         _tool(organise.create_domain, _ADDS),
     ]
     if can_select:

@@ -10,6 +10,9 @@ from epigraph.domains.current import current_domain
 from epigraph.errors import InvalidInput
 from epigraph.storage.store import Store
 
+# For the audit log.
+ACTOR = "mcp"
+
 Result = dict[str, Any]
 Domain = Annotated[str | None, Field(description="Default: the selected domain.")]
 MemoryId = Annotated[str, Field(description="The id of a memory.", coerce_numbers_to_str=True)]

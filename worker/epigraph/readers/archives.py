@@ -16,7 +16,8 @@ ARCHIVE_FORMATS = (EXPORT, MEMORY_GRAPH)
 
 _SECTIONS = (
     *("format", "domain", "description", "extra", "settings", "episodes", "entities", "facts"),
-    *("merge_candidates", "decisions", "links", "references", "defaults", "corrections"),
+    *("merge_candidates", "decisions", "links", "references", "pins", "corrections"),
+    *("redactions", "defaults"),
 )
 _OPENING = re.compile(rf'\{{\s*"(?:{"|".join(_SECTIONS)})"\s*:')
 # An exported episode carries its extractions, and may have been indented since.

@@ -25,7 +25,7 @@ _MAX_NAME = 500
 
 
 @dataclass(frozen=True, slots=True)
-class Correction:
+class EntityCorrection:
     # Its event in the history of merges, for `undo`. None in a dry run.
     id: str | None
     dry_run: bool
@@ -43,7 +43,7 @@ def correct_entity(
     type: str | None = None,
     dry_run: bool = False,
     actor: str | None = None,
-) -> Correction:
+) -> EntityCorrection:
     reviewer = check_reviewer(DEFAULT_REVIEWER if actor is None else actor)
     if name is None and type is None:
         raise InvalidInput("give a new name, a new type or both")
@@ -73,4 +73,4 @@ def correct_entity(
         (after,) = entity_views(tx, survivors(tx, found, [entity_id]).values()).values()
         if dry_run:
             tx.connection.rollback()
-        return Correction(None if dry_run else f"m{number}", dry_run, before, after)
+        return EntityCorrection(None if dry_run else f"m{number}", dry_run, before, after)

@@ -11,7 +11,10 @@ from epigraph.model.text import clean
 
 Kind = Literal["episode", "number", "thread", "import", "before", "oldest", "entity", "forgotten"]
 
-FORMS = "episode:ID, memory id:N, thread:T, import:ID, before:TIME, oldest, entity:ID or forgotten"
+FORMS = (
+    "episode:ID, memory id:N, thread:T, import:ID, before:TIME, oldest, entity:ID, fact:ID "
+    "or forgotten"
+)
 
 _KINDS: dict[str, Kind] = {
     "episode": "episode",
