@@ -244,3 +244,28 @@ def test_embedded_one_command_is_all_the_set_up(provider, tmp_path):
     assert "memory_updateKnowledge" in names
     assert all(re.fullmatch(r"\w{1,64}", name) for name in names)
     assert [fact["target"] for fact in found.structured_content["facts"]] == ["1990"]
+
+
+def test_an_agent_corrects_a_fact_and_forgets_a_subject_in_two_calls(agent):
+    agent.store("a", "Odile Varga lives in Tallow. She hums.", occurredAt="2020")
+    agent.store("b", "Odile Varga lives in Birchgate.", occurredAt="2023")
+    (fact,) = agent("get_entity_facts", entity="Odile Varga")["facts"]
+
+    for tool, arguments, homes in [
+        ("forget_fact", {"id": fact["id"]}, ["Tallow"]),
+        ("correct_fact", {"id": fact["id"], "target": "York"}, ["York"]),
+        ("add_fact", {"source": "Odile Varga", "relation": "LIVES_IN", "target": "Hull"}, ["Hull"]),
+        ("correct_entity", {"entity": "Birchgate", "name": "Birch Gate"}, ["Birch Gate"]),
+    ]:
+        assert agent(tool, **arguments, dryRun=True)["id"] is None
+        done = agent(tool, **arguments)
+        assert agent.homes() == homes
+        agent("undo_correction", id=done["id"])
+        assert agent.homes() == ["Birchgate"]
+
+    assert agent("redact_text", text="birchgate")["read_again"] == ["b"]
+    listed = agent("forget_about", query="Odile's address")["items"]
+    assert [each["kind"] for each in listed] == ["fact", "message"]
+    agent("forget_about", query="Odile's address", items=[each["id"] for each in listed])
+    agent("get_episode_status", id="a", waitSeconds=60)
+    assert agent("get_memory", id="a")["content"] == "[redacted]. She hums."

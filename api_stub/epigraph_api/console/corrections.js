@@ -34,15 +34,15 @@ const drawCorrection = (page, correction) => h("div.with-action", {},
 
 const forgetAbout = (page) => askWithDryRun(page, {
   title: "Forget about something",
-  about: "Lists the facts and messages that match. Only those that you leave ticked are taken.",
+  about: "Lists the facts and messages that match. Those that are ticked are taken: facts are withdrawn, and words are erased for good.",
   controls: [field("About", h("input", { name: "query", required: true, placeholder: "my address", dir: "auto" }))],
   confirm: "Forget these",
   kind: "danger",
   async preview(form) {
     const { query } = valuesOf(form);
-    const { items } = await page.api.post(["forget-about"], { query });
+    const { items, is_guess } = await page.api.post(["forget-about"], { query });
     if (!items.length) return { content: alert("Nothing matches.", "info") };
-    const boxes = new Map(items.map((item) => [item, h("input", { type: "checkbox", checked: true })]));
+    const boxes = new Map(items.map((item) => [item, h("input", { type: "checkbox", checked: !is_guess })]));
     return {
       content: rows(items, (item) => h("label.choice", {}, boxes.get(item),
         h("span", {}, badge(item.kind), " ", h("bdi", {}, item.text),

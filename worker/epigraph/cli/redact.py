@@ -17,6 +17,7 @@ from epigraph.cli.common import (
     warn,
 )
 from epigraph.cli.confirmation import DryRunOption, YesOption, actor, require_consent
+from epigraph.errors import Conflict
 
 if TYPE_CHECKING:
     from epigraph.corrections.about import Item
@@ -82,7 +83,12 @@ def forget_about(
     with open_store() as store:
         name = domain_name(store, domain)
         result = about.forget_about(store, name, query)
+        if result.items and result.is_guess:
+            warn("Nothing has those words. These are only the nearest in meaning.")
         if result.items and not dry_run:
+            if result.is_guess and yes and not items:
+                _list_items(result.items, warn)
+                raise Conflict("a guess is not taken unseen; name those that are meant with --item")
             items = items or [each.id for each in result.items]
             if not yes:
                 _list_items([each for each in result.items if each.id in items], warn)

@@ -139,6 +139,22 @@ def sources(tx: Transaction, fact_ids: Collection[int]) -> list[Source]:
     )
 
 
+def facts_by_relation(
+    tx: Transaction, domain_id: int, relations: Sequence[str], subjects: Sequence[int]
+) -> dict[int, list[int]]:
+    """By subject. With no `subjects`, of all. A marriage is a fact of either end."""
+    whose = "(source_id = ANY(%(ids)s::bigint[]) OR target_id = ANY(%(ids)s::bigint[]))"
+    return tx.mapping(
+        f"""SELECT source_id, array_agg(id ORDER BY id) FROM epigraph.relationships
+        WHERE domain_id = %(domain)s AND relation = ANY(%(relations)s)
+            AND {whose if subjects else "true"}
+        GROUP BY source_id ORDER BY source_id""",
+        domain=domain_id,
+        relations=list(relations),
+        ids=list(subjects),
+    )
+
+
 def is_fact_of(tx: Transaction, domain_id: int, fact_id: int) -> bool:
     query = "SELECT domain_id FROM epigraph.relationships WHERE id = %(id)s"
     return bool(tx.value(query, id=fact_id) == domain_id)
