@@ -47,7 +47,12 @@ def test_json_has_the_same_figures(run):
     report = json.loads(run([JOB, HOME], "--json").stdout)
     assert (report["precision"], report["recall"]) == (1, 0.5)
     assert report["relations"]["LIVES_IN"]["precision"] is None
-    assert report["usage"] == {"calls": 2, "input_tokens": 200, "output_tokens": 40}
+    assert report["usage"] == {
+        "calls": 2,
+        "input_tokens": 200,
+        "output_tokens": 40,
+        "cached_tokens": 0,
+    }
     assert [(each["line"], each["kind"]) for each in report["mistakes"]] == [(2, "missed")]
 
 

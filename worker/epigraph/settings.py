@@ -44,6 +44,12 @@ class Settings(BaseSettings):
     llm_timeout_seconds: float = Field(default=120, gt=0)
     requests_per_minute: int | None = Field(default=None, ge=1)
     tokens_per_minute: int | None = Field(default=None, ge=1)
+    # Prices are for a million tokens, in any one currency.
+    input_price: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    cached_input_price: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    output_price: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    embedding_price: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    batch_discount: float = Field(default=0.5, ge=0, le=1)
     lease_seconds: float = Field(default=30, ge=1)
     max_attempts: int = Field(default=5, ge=1)
     retry_seconds: float = Field(default=1, gt=0)

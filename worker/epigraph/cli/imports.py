@@ -51,7 +51,7 @@ def list_imports(
 
 def _row(view: "ImportView") -> tuple[object, ...]:
     counts = view.episodes
-    done, tokens = f"{counts.done:,} of {counts.total + view.cancelled:,}", sum(view.usage[1:])
+    done, tokens = f"{counts.done:,} of {counts.total + view.cancelled:,}", view.usage.tokens
     name = one_line(view.name, 60)
     return view.id, view.state, done, counts.failed, time_left(view), f"{tokens:,}", name
 

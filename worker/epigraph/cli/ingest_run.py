@@ -11,7 +11,8 @@ import typer
 from epigraph import interchange
 from epigraph.cli.common import counted, domain_name, emit, say, warn
 from epigraph.cli.progress import Bar, describe, trouble_in, watch
-from epigraph.cli.status import usage_line
+from epigraph.cli.status import money, usage_line
+from epigraph.intake.cost import cost_of
 from epigraph.intake.estimate import estimate
 from epigraph.intake.ingest import Ingestion, admitted_batches, checked_batches
 from epigraph.intake.models import describe_models
@@ -56,11 +57,14 @@ class Run:
         items = self._items(lambda archive: warn(f"{archive.entry.name}: not estimated"))
         batches = admitted_batches(self._store, self._domain, checked_batches(items, self._note))
         found = estimate(self._store, self._domain, batches)
+        sent = Spending(input_tokens=found.input_tokens, embedding_tokens=found.embedding_tokens)
+        cost = cost_of(sent, self._store.settings)
         self._warn_of_the_rest()
         if self._as_json:
             emit(
                 {
                     **vars(found),
+                    "cost": cost,
                     "refused": self._refused,
                     "left_out": dict(self._left_out),
                     "problems": self._problems,
@@ -74,6 +78,8 @@ class Run:
                 f"{found.input_tokens:,} tokens in all, plus the replies, and about "
                 f"{found.embedding_tokens:,} tokens to embed the text."
             )
+            if cost is not None:
+                say(f"That would cost about {money(cost)}, plus the replies.")
         return not self._refused
 
     def ingest(self, wait: bool) -> bool:
@@ -166,6 +172,7 @@ class Run:
         states = ("queued", "running", "done", "failed")
         counts = {state: sum(getattr(r.episodes, state) for r in results) for state in states}
         usage = Spending(*map(sum, zip(*(result.usage for result in results), strict=True)))
+        cost = cost_of(usage, self._store.settings)
         failures = [failure for result in results for failure in result.failures]
         outcomes = {outcome: self._outcomes[outcome] for outcome in _OUTCOMES}
         if self._as_json:
@@ -178,6 +185,7 @@ class Run:
                     "left_out": dict(self._left_out),
                     "episodes": counts,
                     "usage": usage,
+                    "cost": cost,
                     "problems": self._problems,
                     "failures": failures,
                 }
@@ -190,7 +198,7 @@ class Run:
         if any(counts.values()):
             say(f"Episodes: {_listed(counts)}.")
         if any(usage):
-            say(usage_line(usage))
+            say(usage_line(usage, cost))
         for failure in failures[:_FAILURES_SHOWN]:
             say(f"Failed: {describe(failure)}")
         if not wait and counts["queued"] and self._store.settings.is_embedded:

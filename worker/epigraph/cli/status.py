@@ -64,7 +64,7 @@ def _status_lines(found: "Status") -> Iterator[str]:
         yield f"Extractor: {found.extractor or 'none yet'}. Embedder: {found.embedder or 'none'}."
     yield from progress_lines(found)
     if found.token_budget is not None:
-        yield f"Budget: {sum(found.usage[1:]):,} of {found.token_budget:,} tokens spent."
+        yield f"Budget: {found.usage.tokens:,} of {found.token_budget:,} tokens spent."
     if found.vectors_to_make:
         yield f"Vectors still to make: {found.vectors_to_make:,}."
     if found.pending_candidates:
@@ -85,7 +85,7 @@ def progress_lines(progress: "Progress") -> Iterator[str]:
         left = f" About {time_left(progress)} left." if progress.seconds_left else ""
         yield f"By stage: {', '.join(stages)}.{left}"
     if any(progress.usage):
-        yield usage_line(progress.usage)
+        yield usage_line(progress.usage, progress.cost)
     yield from (f"Waiting: {one_line(blocker.reason)}" for blocker in progress.blockers)
     yield from (f"Retrying: {describe(each)}" for each in progress.retrying[:3])
     yield from (f"Failed: {describe(each)}" for each in progress.failures[:_FAILURES_SHOWN])
@@ -98,11 +98,19 @@ def time_left(progress: "Progress") -> str:
     return "" if seconds is None else str(timedelta(seconds=max(1, round(seconds))))
 
 
-def usage_line(usage: "Spending") -> str:
-    return (
-        f"Tokens: {usage.input_tokens:,} in and {usage.output_tokens:,} out, in "
+def usage_line(usage: "Spending", cost: float | None) -> str:
+    cached = f" ({usage.cached_tokens:,} cached)" if usage.cached_tokens else ""
+    line = (
+        f"Tokens: {usage.input_tokens:,} in{cached} and {usage.output_tokens:,} out, in "
         f"{counted(usage.calls, 'call')}; {usage.embedding_tokens:,} embedded."
     )
+    if batched := usage.batch_input_tokens + usage.batch_output_tokens:
+        line += f" {batched:,} went through the Batch API."
+    return line if cost is None else f"{line} Cost: {money(cost)}."
+
+
+def money(amount: float) -> str:
+    return f"{amount:,.2f}" if amount >= 1 else f"{amount:.4f}"
 
 
 def retry(

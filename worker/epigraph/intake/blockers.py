@@ -47,7 +47,7 @@ def blockers_of(
             found += _model_blockers(store, tx, domain, stage, serving)
     budget = domain.settings.token_budget
     is_limited = "extract" in stages and budget is not None
-    if is_limited and sum(ledger.spent_by(tx, domain.id)[1:]) >= (budget or 0):
+    if is_limited and ledger.spent_by(tx, domain.id).tokens >= (budget or 0):
         advice = "raise it with `epigraph configure --token-budget N`"
         reason = f"the domain's budget of {budget:,} tokens is spent: {advice}"
         found.append(Blocker(reason, True, "budget"))

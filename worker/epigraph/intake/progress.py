@@ -1,9 +1,10 @@
 """How far some episodes have come: a whole domain's, an import's, or named ones."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from epigraph.intake.blockers import Blocker, blockers_of
+from epigraph.intake.cost import cost_of
 from epigraph.storage import queue_reports
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
@@ -46,6 +47,8 @@ class Progress:
     # Those that are waiting for another attempt.
     retrying: list[Failure]
     blockers: list[Blocker]
+    # Of `usage`, if the settings give prices.
+    cost: float | None = field(default=None, kw_only=True)
 
 
 def progress_of(store: Store, tx: Transaction, domain: Domain, scope: EpisodeSet) -> Progress:
@@ -67,6 +70,7 @@ def progress_of(store: Store, tx: Transaction, domain: Domain, scope: EpisodeSet
     if states["paused"]:
         reason = f"{states['paused']:,} are paused with an import: see `epigraph imports list`"
         blockers.append(Blocker(reason, not moving, "import"))
+    usage = Spending(*(sum(getattr(row, name) for row in rows) for name in Spending._fields))
     return Progress(
         episodes=Counts(
             states["queued"] + states["paused"], states["running"], states["done"], states["failed"]
@@ -74,7 +78,8 @@ def progress_of(store: Store, tx: Transaction, domain: Domain, scope: EpisodeSet
         paused=states["paused"],
         cancelled=states["cancelled"],
         stages={stage: moving[stage] for stage in STAGES},
-        usage=Spending(*(sum(getattr(row, name) for row in rows) for name in Spending._fields)),
+        usage=usage,
+        cost=cost_of(usage, store.settings),
         seconds_left=round(moving.total() / rate, 1) if rate and moving else None,
         failures=with_errors("failed"),
         retrying=with_errors("queued", "running"),

@@ -86,7 +86,9 @@ def _write(tx: Transaction, runtime: Runtime, extractor: Extractor, calls: Seque
 
 
 def _spending(usage: Usage) -> Spending:
-    return Spending(usage.calls, usage.input_tokens, usage.output_tokens)
+    return Spending(
+        usage.calls, usage.input_tokens, usage.output_tokens, cached_tokens=usage.cached_tokens
+    )
 
 
 def _settle(tx: Transaction, runtime: Runtime, episodes: Sequence[EpisodeCalls]) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 
 from epigraph.errors import NotFound
 from epigraph.intake.blockers import blockers_of
+from epigraph.intake.cost import cost_of
 from epigraph.intake.progress import EpisodeSet, Progress, progress_of
 from epigraph.model.text import clean
 from epigraph.storage import backlog, domains, dropped, ledger, queue_reports, vectors, workers
@@ -52,6 +53,7 @@ def status(store: Store, domain: str) -> Status:
         to_make = backlog.count(tx, found.id, vectors.KINDS) if space else 0
         known = {field.name: getattr(progress, field.name) for field in fields(progress)}
         known["usage"] = ledger.spent_by(tx, found.id)
+        known["cost"] = cost_of(known["usage"], store.settings)
         if to_make and not progress.episodes.unfinished:
             known["blockers"] = blockers_of(store, tx, found, ["embed"])
         return Status(

@@ -102,7 +102,7 @@ class OpenAIApi:
                 body = found.simplify(body)
         # A fallback is kept only once it has helped.
         self.fallbacks |= set(tried)
-        usage = _usage(reply.get("usage"), tokens)
+        usage = read_usage(reply.get("usage"), tokens)
         if self._gate:
             self._gate.settle(tokens, usage.tokens)
         return reply, usage
@@ -168,12 +168,14 @@ def _is_web_address(url: str) -> bool:
     return bool(is_whole) and url.isprintable()
 
 
-def _usage(reported: object, estimated: int) -> Usage:
+def read_usage(reported: object, estimated: int) -> Usage:
     """Where a server reports no usage the estimate stands in, so that budgets still bind."""
     counts = reported if isinstance(reported, dict) else {}
-    sent, received = counts.get("prompt_tokens"), counts.get("completion_tokens")
-    return Usage(
-        1,
-        sent if isinstance(sent, int) and 0 <= sent < 10**9 else estimated,
-        received if isinstance(received, int) and 0 <= received < 10**9 else 0,
-    )
+    sent = _count(counts.get("prompt_tokens"), estimated)
+    details = counts.get("prompt_tokens_details")
+    cached = _count(details.get("cached_tokens"), 0) if isinstance(details, dict) else 0
+    return Usage(1, sent, _count(counts.get("completion_tokens"), 0), min(cached, sent))
+
+
+def _count(reported: object, otherwise: int) -> int:
+    return reported if isinstance(reported, int) and 0 <= reported < 10**9 else otherwise

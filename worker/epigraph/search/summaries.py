@@ -194,7 +194,9 @@ def _ask(store: Store, domain: Domain, shown: str, max_tokens: int) -> str:
         usage = error.usage
         raise
     finally:
-        spent = ledger.Spending(usage.calls, usage.input_tokens, usage.output_tokens)
+        spent = ledger.Spending(
+            usage.calls, usage.input_tokens, usage.output_tokens, cached_tokens=usage.cached_tokens
+        )
         with store.transaction() as tx:
             ledger.charge(tx, domain.id, spent)
     return text

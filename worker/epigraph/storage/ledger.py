@@ -59,6 +59,16 @@ class Spending(NamedTuple):
     input_tokens: int = 0
     output_tokens: int = 0
     embedding_tokens: int = 0
+    # The part of the input that the provider had cached.
+    cached_tokens: int = 0
+    # The parts of the input, cached and output tokens that went through the Batch API.
+    batch_input_tokens: int = 0
+    batch_cached_tokens: int = 0
+    batch_output_tokens: int = 0
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens + self.embedding_tokens
 
 
 def by_domain(jobs: Iterable[Job]) -> dict[int, list[Job]]:

@@ -48,6 +48,10 @@ class Group(NamedTuple):
     input_tokens: int
     output_tokens: int
     embedding_tokens: int
+    cached_tokens: int
+    batch_input_tokens: int
+    batch_cached_tokens: int
+    batch_output_tokens: int
 
 
 class Entry(NamedTuple):

@@ -20,13 +20,18 @@ class EpisodeRow(NamedTuple):
     input_tokens: int
     output_tokens: int
     embedding_tokens: int
+    cached_tokens: int
+    batch_input_tokens: int
+    batch_cached_tokens: int
+    batch_output_tokens: int
 
 
 def latest_version(tx: Transaction, domain_id: int, key: str) -> EpisodeRow | None:
     return tx.row(
         EpisodeRow,
         """SELECT e.id, e.key, e.version, v.payload, v.occurred_at, l.state, l.stage, l.error,
-            l.calls, l.input_tokens, l.output_tokens, l.embedding_tokens
+            l.calls, l.input_tokens, l.output_tokens, l.embedding_tokens, l.cached_tokens,
+            l.batch_input_tokens, l.batch_cached_tokens, l.batch_output_tokens
         FROM epigraph.episodes e JOIN epigraph.ledger l ON l.episode_id = e.id
         JOIN epigraph.episode_versions v ON v.episode_id = e.id AND v.version = e.version
         WHERE e.domain_id = %(domain)s AND e.key = %(key)s AND e.forgotten_at IS NULL""",

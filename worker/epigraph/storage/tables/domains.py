@@ -37,6 +37,10 @@ token_usage = table(
     required("input_tokens", BigInteger, default="0"),
     required("output_tokens", BigInteger, default="0"),
     required("embedding_tokens", BigInteger, default="0"),
+    required("cached_tokens", BigInteger, default="0"),
+    required("batch_input_tokens", BigInteger, default="0"),
+    required("batch_cached_tokens", BigInteger, default="0"),
+    required("batch_output_tokens", BigInteger, default="0"),
     PrimaryKeyConstraint("domain_id"),
 )
 

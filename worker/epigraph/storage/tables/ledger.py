@@ -35,6 +35,10 @@ ledger = table(
     required("input_tokens", BigInteger, default="0"),
     required("output_tokens", BigInteger, default="0"),
     required("embedding_tokens", BigInteger, default="0"),
+    required("cached_tokens", BigInteger, default="0"),
+    required("batch_input_tokens", BigInteger, default="0"),
+    required("batch_cached_tokens", BigInteger, default="0"),
+    required("batch_output_tokens", BigInteger, default="0"),
     CheckConstraint(
         "stage IN ('extract', 'resolve', 'promote', 'dedupe', 'contradict', 'embed', 'collide')"
     ),
