@@ -12,6 +12,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.support.batch_api import BatchApi
+
 KEY = "sk-not-a-real-key"
 
 
@@ -19,6 +21,7 @@ KEY = "sk-not-a-real-key"
 class Request:
     path: str
     body: dict
+    is_batched: bool = False
 
     @property
     def is_chat(self):
@@ -79,6 +82,7 @@ class Provider:
         self.intercept = None
         self.dimensions = 256
         self._scripts = {}
+        self.batch_api = BatchApi(self._answer_in_batch)
 
     def close(self):
         self._server.shutdown()
@@ -98,6 +102,11 @@ class Provider:
         (self.chat_calls if request.is_chat else self.embedding_calls).append(request)
         intercepted = self.intercept(request) if self.intercept else None
         return intercepted or self.usual_answer(request)
+
+    def _answer_in_batch(self, body):
+        request = Request("/v1/chat/completions", body, is_batched=True)
+        response = (self.intercept and self.intercept(request)) or self.usual_answer(request)
+        return response.status, response.body
 
     def usual_answer(self, request):
         if not request.is_chat:
@@ -129,10 +138,16 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def do_POST(self):
-        length = int(self.headers["Content-Length"])
+        length = int(self.headers.get("Content-Length", 0))
         if len(raw := self.rfile.read(length)) < length:
             raise ConnectionError
-        response = self.server.provider.answer(Request(self.path, json.loads(raw)))
+        provider = self.server.provider
+        if self.path.startswith(("/v1/files", "/v1/batches")):
+            kind = self.headers.get("Content-Type")
+            status, body = provider.batch_api.answer(self.command, self.path, kind, raw)
+            response = Response(body, status)
+        else:
+            response = provider.answer(Request(self.path, json.loads(raw)))
         if isinstance(response.body, Iterator):
             self.send_response(response.status)
             self.send_header("Connection", "close")
@@ -146,6 +161,12 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(text.encode())
+
+    def do_GET(self):
+        self.do_POST()
+
+    def do_DELETE(self):
+        self.do_POST()
 
     def log_message(self, *args):
         pass

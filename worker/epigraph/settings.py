@@ -44,6 +44,9 @@ class Settings(BaseSettings):
     llm_timeout_seconds: float = Field(default=120, gt=0)
     requests_per_minute: int | None = Field(default=None, ge=1)
     tokens_per_minute: int | None = Field(default=None, ge=1)
+    batch_poll_seconds: float = Field(default=30, gt=0, le=3600)
+    batch_max_requests: int = Field(default=50_000, ge=1, le=1_000_000)
+    batch_max_bytes: int = Field(default=200_000_000, ge=1)
     # Prices are for a million tokens, in any one currency.
     input_price: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     cached_input_price: float | None = Field(default=None, ge=0, allow_inf_nan=False)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from epigraph.cli.batch_files import delete_recalled
 from epigraph.cli.common import (
     DomainOption,
     JsonOption,
@@ -165,6 +166,7 @@ def delete(
             held = counted(describe_domain(store, name).episodes, "episode")
             require_consent(f"Erase the domain {name!r} and its {held} for good?")
         deleted = delete_domain(store, name, confirm=True, actor=actor())
+        delete_recalled(store)
     if as_json:
         emit(deleted)
     else:

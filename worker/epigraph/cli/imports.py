@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from epigraph.cli.batch_files import delete_recalled
 from epigraph.cli.common import (
     DomainOption,
     JsonOption,
@@ -18,6 +19,7 @@ from epigraph.cli.progress import WaitOption, follow, should_wait
 from epigraph.cli.status import progress_lines, time_left
 
 if TYPE_CHECKING:
+    from epigraph.intake.batch_views import BatchProgress
     from epigraph.intake.imports import ImportView
 
 ImportId = Annotated[str, typer.Argument(metavar="ID", help="As `ingest` printed it.")]
@@ -57,7 +59,7 @@ def _row(view: "ImportView") -> tuple[object, ...]:
 
 
 def show(import_id: ImportId, domain: DomainOption = None, as_json: JsonOption = False) -> None:
-    """Show an import's progress, time left and tokens."""
+    """Show an import's progress, time left, tokens and batches."""
     from epigraph.intake import imports
 
     with open_store() as store:
@@ -95,6 +97,7 @@ def cancel(import_id: ImportId, domain: DomainOption = None, as_json: JsonOption
 
     with open_store() as store:
         _print(imports.cancel(store, domain_name(store, domain), import_id), as_json)
+        delete_recalled(store)
 
 
 def _print(view: "ImportView", as_json: bool) -> None:
@@ -103,3 +106,22 @@ def _print(view: "ImportView", as_json: bool) -> None:
     else:
         say(f"Import {view.id} ({one_line(view.name, 100)}) is {view.state}.")
         say("\n".join(progress_lines(view)))
+        if view.batch:
+            _print_batches(view.batch)
+
+
+def _print_batches(progress: "BatchProgress") -> None:
+    if progress.error:
+        say(f"Batch API: {one_line(progress.error)}.")
+    rows = [
+        (
+            each.id,
+            each.status,
+            *(f"{n:,}" for n in (each.requests, each.completed, each.failed, each.stored)),
+            "deleted" if each.files_deleted else "at the provider",
+            each.error,
+        )
+        for each in progress.batches
+    ]
+    if rows:
+        table(("BATCH", "STATUS", "REQUESTS", "DONE", "FAILED", "STORED", "FILES", "ERROR"), rows)

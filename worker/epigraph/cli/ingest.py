@@ -22,6 +22,10 @@ def ingest(
         bool,
         typer.Option("--dry-run", help="Check the files and estimate the cost. Store nothing."),
     ] = False,
+    batch: Annotated[
+        bool,
+        typer.Option("--batch", help="Extract through the Batch API: half price, up to a day."),
+    ] = False,
     format_name: Annotated[
         str | None,
         typer.Option(
@@ -63,6 +67,6 @@ def ingest(
     except InvalidInput as error:
         raise typer.BadParameter(error.reason, param_hint=error.field) from None
     with open_store() as store:
-        run = Run(store, domain, files or ["-"], options, as_json)
+        run = Run(store, domain, files or ["-"], options, as_json, uses_batch_api=batch)
         is_clean = run.estimate() if dry_run else run.ingest(wait)
     raise typer.Exit(0 if is_clean else 1)

@@ -9,9 +9,11 @@ from pathlib import Path
 import typer
 
 from epigraph import interchange
+from epigraph.cli.batch_files import delete_recalled
 from epigraph.cli.common import counted, domain_name, emit, say, warn
 from epigraph.cli.progress import Bar, describe, trouble_in, watch
 from epigraph.cli.status import money, usage_line
+from epigraph.intake.batch_views import batch_progress
 from epigraph.intake.cost import cost_of
 from epigraph.intake.estimate import estimate
 from epigraph.intake.ingest import Ingestion, admitted_batches, checked_batches
@@ -39,7 +41,10 @@ class Run:
         paths: Sequence[str],
         options: ReadOptions,
         as_json: bool,
+        *,
+        uses_batch_api: bool,
     ) -> None:
+        self._uses_batch_api = uses_batch_api
         self._store, self._paths, self._options, self._as_json = store, paths, options, as_json
         self._given_domain = given_domain or store.settings.domain
         self._domain = domain_name(store, given_domain)
@@ -58,6 +63,8 @@ class Run:
         batches = admitted_batches(self._store, self._domain, checked_batches(items, self._note))
         found = estimate(self._store, self._domain, batches)
         sent = Spending(input_tokens=found.input_tokens, embedding_tokens=found.embedding_tokens)
+        if self._uses_batch_api:
+            sent = sent._replace(batch_input_tokens=sent.input_tokens)
         cost = cost_of(sent, self._store.settings)
         self._warn_of_the_rest()
         if self._as_json:
@@ -84,7 +91,9 @@ class Run:
 
     def ingest(self, wait: bool) -> bool:
         name = ", ".join(Path(path).name or path for path in self._paths)
-        ingestion = Ingestion(self._store, self._domain, name, self._note)
+        ingestion = Ingestion(
+            self._store, self._domain, name, self._note, uses_batch_api=self._uses_batch_api
+        )
         try:
             with ExitStack() as stack:
                 self._enqueue(ingestion, stack if wait else None)
@@ -98,6 +107,9 @@ class Run:
         self._outcomes += ingestion.outcomes
         self._left_out += Counter(forgotten_messages=ingestion.forgotten_messages)
         self._summarise(ingestion.import_id, results, wait)
+        self._warn_of_batch_error(ingestion.import_id)
+        if wait:
+            delete_recalled(self._store)
         troubles = [trouble_in(each) for each in results if wait]
         for trouble in filter(None, troubles):
             warn(f"epigraph: {trouble}")
@@ -203,6 +215,13 @@ class Run:
             say(f"Failed: {describe(failure)}")
         if not wait and counts["queued"] and self._store.settings.is_embedded:
             warn("They are processed while `epigraph worker` runs.")
+
+    def _warn_of_batch_error(self, import_id: int | None) -> None:
+        if self._uses_batch_api and import_id is not None:
+            with self._store.transaction(snapshot=True) as tx:
+                found = batch_progress(tx, import_id)
+            if found and found.error:
+                warn(f"Batch API: {found.error}.")
 
     def _say_what_was_left_out(self) -> None:
         found = [counted(count, *OMISSIONS[why]) for why, count in self._left_out.most_common()]

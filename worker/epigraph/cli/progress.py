@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from epigraph.cli.batch_files import delete_recalled
 from epigraph.cli.common import counted, one_line, warn
 from epigraph.errors import EpigraphError
 
@@ -77,6 +78,9 @@ def watch(store: "Store", domain: str, scope: "EpisodeSet") -> "Progress":
         nonlocal stages, moved_at
         counts = progress.episodes
         bar.set("Processing", counts.total - counts.unfinished, counts.total)
+        if progress.awaiting_batch and "batch" not in said:
+            said.add("batch")
+            warn(f"{batch_line(progress)} Ctrl-C stops only the waiting.")
         if progress.stages != stages:
             stages, moved_at = progress.stages, time.monotonic()
         if time.monotonic() - moved_at > _STILL_SECONDS:
@@ -94,6 +98,11 @@ def watch(store: "Store", domain: str, scope: "EpisodeSet") -> "Progress":
 
     with Bar().shown() as bar:
         return wait_for(store, domain, scope, on_progress=show)
+
+
+def batch_line(progress: "Progress") -> str:
+    waiting = counted(progress.awaiting_batch, "episode")
+    return f"Waiting for the Batch API, which can take a day: {waiting}."
 
 
 def describe(failure: "Failure") -> str:
@@ -141,6 +150,7 @@ def _follow(store: "Store", scopes: Mapping[str, "EpisodeSet"]) -> None:
     is_needed = any(needs_workers(store, domain, scope) for domain, scope in scopes.items())
     with working(store) if is_needed else nullcontext():
         troubles = {name: trouble_in(watch(store, name, scope)) for name, scope in scopes.items()}
+    delete_recalled(store)
     for name, trouble in troubles.items():
         if trouble:
             raise EpigraphError(f"in {name}: {trouble}" if len(scopes) > 1 else trouble)

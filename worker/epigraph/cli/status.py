@@ -19,7 +19,7 @@ from epigraph.cli.common import (
     open_store,
     say,
 )
-from epigraph.cli.progress import WaitOption, describe, follow_each, should_wait
+from epigraph.cli.progress import WaitOption, batch_line, describe, follow_each, should_wait
 
 if TYPE_CHECKING:
     from epigraph.intake.progress import Progress
@@ -84,6 +84,8 @@ def progress_lines(progress: "Progress") -> Iterator[str]:
     if stages := [f"{stage} {count:,}" for stage, count in progress.stages.items() if count]:
         left = f" About {time_left(progress)} left." if progress.seconds_left else ""
         yield f"By stage: {', '.join(stages)}.{left}"
+    if progress.awaiting_batch:
+        yield batch_line(progress)
     if any(progress.usage):
         yield usage_line(progress.usage, progress.cost)
     yield from (f"Waiting: {one_line(blocker.reason)}" for blocker in progress.blockers)

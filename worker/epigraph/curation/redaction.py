@@ -22,6 +22,7 @@ from epigraph.model.redaction import REDACTED, Redaction, numbered_texts, texts_
 from epigraph.model.text import clean, fold
 from epigraph.storage import (
     audit,
+    batch_requests,
     curated,
     domains,
     dropped,
@@ -256,6 +257,7 @@ def _rewrite(
     queued = removal.requeue_successors(tx, domain, ids, hard=True)
     # This ends any lease, so a reply to the old text is never stored.
     queued |= threads.requeue(tx, states, is_bulk=False)
+    batch_requests.withdraw(tx, ids)
     publication.withdraw(tx, domain, ids, erase=False)
     redacted.delete_derived(tx, domain.id, ids)
     for version in redacted.versions(tx, ids):

@@ -7,7 +7,7 @@ from epigraph.extraction import threads
 from epigraph.graph import publication
 from epigraph.identity.queries import references
 from epigraph.intake.removed_messages import mark_forgotten
-from epigraph.storage import audit, dropped, forgotten, ledger
+from epigraph.storage import audit, batch_requests, dropped, forgotten, ledger
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 from epigraph.storage.store import Store
@@ -38,6 +38,7 @@ def remove(
     publication.withdraw(tx, domain, ids, erase=hard)
     dropped.delete(tx, ids)
     if hard:
+        batch_requests.withdraw(tx, ids)
         audit.keep_history(tx, domain, ids)
         forgotten.erase(tx, domain, ids)
     else:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from epigraph.storage import ledger
+from epigraph.storage import batch_requests, batches, ledger
 from epigraph.storage.database import Transaction, as_json
 from epigraph.storage.domains import Domain
 
@@ -83,7 +83,10 @@ def delete_domain(tx: Transaction, domain: Domain) -> int:
     tx.run("SELECT FROM epigraph.domains WHERE id = %(id)s FOR UPDATE", id=domain.id)
     # A stage that holds an episode in the ledger must finish before the episode's row is deleted.
     query = "SELECT id FROM epigraph.episodes WHERE domain_id = %(id)s ORDER BY key"
-    ledger.halt(tx, tx.column(f"{query} FOR NO KEY UPDATE", id=domain.id), "forgotten")
+    ids = tx.column(f"{query} FOR NO KEY UPDATE", id=domain.id)
+    ledger.halt(tx, ids, "forgotten")
+    batch_requests.withdraw(tx, ids)
+    batches.recall_domain(tx, domain.id)
     erased = tx.run("DELETE FROM epigraph.episodes WHERE domain_id = %(id)s", id=domain.id)
     tx.run("DELETE FROM epigraph.entity_references WHERE domain_id = %(id)s", id=domain.id)
     tx.run("DELETE FROM epigraph.domains WHERE id = %(id)s", id=domain.id)

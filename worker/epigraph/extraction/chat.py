@@ -25,21 +25,23 @@ class OpenAIExtractor:
         self._api = api
         self._model = model
 
-    def extract(self, chunk: Chunk, vocabulary: Vocabulary) -> Reply:
-        messages = prompt.messages(chunk, vocabulary)
+    def request(self, chunk: Chunk, vocabulary: Vocabulary) -> dict[str, Any]:
         schema = prompt.reply_schema(chunk, vocabulary)
-        body = {
+        return {
             "model": self._model,
-            "messages": messages,
+            "messages": prompt.messages(chunk, vocabulary),
             "response_format": {
                 "type": "json_schema",
                 "json_schema": {"name": "Extraction", "strict": True, "schema": schema},
             },
         }
-        tokens = sum(estimate_tokens(message["content"]) for message in messages)
+
+    def extract(self, chunk: Chunk, vocabulary: Vocabulary) -> Reply:
+        body = self.request(chunk, vocabulary)
+        tokens = sum(estimate_tokens(message["content"]) for message in body["messages"])
         reply, usage = self._api.post("/chat/completions", body, tokens)
         try:
-            return Reply(_extraction_in(reply), usage)
+            return Reply(extraction_in(reply), usage)
         except ProviderError as error:
             error.usage = usage
             raise
@@ -73,7 +75,7 @@ def reply_text(reply: dict[str, Any]) -> str:
     raise ProviderError("the model's reply is empty")
 
 
-def _extraction_in(reply: dict[str, Any]) -> Extraction:
+def extraction_in(reply: dict[str, Any]) -> Extraction:
     """Finds the object among any reasoning, prose or code fence around it."""
     message = _message(reply)
     reasoning = _text(message.get("reasoning_content") or message.get("reasoning"))

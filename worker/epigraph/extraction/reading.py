@@ -4,7 +4,7 @@ has that reply grounded."""
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from epigraph.extraction import threads
 from epigraph.extraction.rules.roles import for_extractor
@@ -31,6 +31,16 @@ class Unread(NamedTuple):
     @property
     def saw(self) -> tuple[int, ...]:
         return self.context.saw if self.context else ()
+
+
+class Author(Protocol):
+    """An extractor, or the record of the one that a batch was made for."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def prompt_version(self) -> str: ...
 
 
 def unread(
@@ -77,9 +87,9 @@ def void_episodes(tx: Transaction, chunks: Sequence[Unread]) -> set[int]:
 
 
 def store_replies(
-    tx: Transaction, extractor: Extractor, replies: Sequence[tuple[Unread, Reply]]
+    tx: Transaction, extractor: Author, replies: Sequence[tuple[Unread, Reply]]
 ) -> None:
-    """Takes only the replies of jobs that `ledger.hold` returned in this transaction."""
+    """Takes only the replies of episodes that this transaction holds in the ledger."""
     rows = [
         {
             "episode_id": unread.episode_id,

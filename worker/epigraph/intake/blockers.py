@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from epigraph.intake.models import own_models
-from epigraph.storage import domain_locks, ledger, model_choices, workers
+from epigraph.storage import batches, domain_locks, ledger, model_choices, workers
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 from epigraph.storage.ledger import STAGES
@@ -57,6 +57,20 @@ def blockers_of(
             f"{holder.pid}, {holder.state}), in a transaction that began {holder.seconds:,} s ago"
         )
         found.append(Blocker(reason, False, "lock"))
+    return found
+
+
+def batch_blockers(tx: Transaction, domain: Domain, parked: int, unparked: int) -> list[Blocker]:
+    """Takes the counts of episodes at `extract`. Waiting for a batch is in itself no blocker."""
+    found = []
+    if parked:
+        notices = {worker.notices.get(batches.TASK, "") for worker in workers.alive(tx)} - {""}
+        found += [Blocker(f"the Batch API cannot be used: {each}") for each in sorted(notices)]
+    if unparked and (budget := domain.settings.token_budget) is not None:
+        left = budget - ledger.spent_by(tx, domain.id).tokens
+        if 0 < left <= batches.reserved_by(tx, domain.id):
+            reason = "the rest of the domain's budget is set aside for batches that are under way"
+            found.append(Blocker(reason, False, "budget"))
     return found
 
 

@@ -1,15 +1,16 @@
 """Imports: the episodes of one `ingest`, which can be watched, paused and cancelled as one."""
 
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Literal
 
 from epigraph.errors import Conflict, NotFound
+from epigraph.intake.batch_views import BatchProgress, batch_progress
 from epigraph.intake.progress import EpisodeSet, Progress, progress_of
 from epigraph.intake.queries import imports as queries
 from epigraph.model.text import clean
-from epigraph.storage import domains, ledger
+from epigraph.storage import batch_imports, batches, domains, ledger, parking
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 from epigraph.storage.store import Store
@@ -22,6 +23,8 @@ class ImportView(Progress):
     # One of running, done, paused and cancelled.
     state: str
     created_at: datetime
+    # Only for `ingest --batch`.
+    batch: BatchProgress | None = field(default=None, kw_only=True)
 
 
 def list_imports(store: Store, domain: str, limit: int = 20) -> list[ImportView]:
@@ -38,7 +41,7 @@ def show_import(store: Store, domain: str, import_id: str) -> ImportView:
 
 
 def pause(store: Store, domain: str, import_id: str) -> ImportView:
-    """Calls that are in flight finish."""
+    """Calls and batches that are in flight finish."""
     return _set_state(store, domain, import_id, "paused")
 
 
@@ -64,10 +67,20 @@ def _set_state(
         tx.update("imports", [{"id": row.id, "state": state}])
         members = queries.episodes_in(tx, row.id, ("queued", "running", "paused", "cancelled"))
         if state == "active":
-            ledger.revive(tx, members)
+            _revive(tx, found, row.id, members)
         else:
             ledger.halt(tx, members, state)
+        if state == "cancelled":
+            batches.recall(tx, [each.id for each in batches.of_import(tx, row.id)])
     return show_import(store, domain, import_id)
+
+
+def _revive(tx: Transaction, domain: Domain, import_id: int, members: list[int]) -> None:
+    stopped = queries.episodes_in(tx, import_id, ("paused", "cancelled"))
+    ledger.revive(tx, members)
+    if batch_imports.find(tx, import_id):
+        parking.park(tx, stopped)
+        batch_imports.start(tx, domain.id, import_id)
 
 
 def _require(tx: Transaction, domain: Domain, import_id: str, lock: str = "") -> queries.Import:
@@ -84,9 +97,10 @@ def _view(store: Store, tx: Transaction, domain: Domain, row: queries.Import) ->
     if not (progress.episodes.unfinished or progress.cancelled):
         state = "done"
     return ImportView(
-        **{field.name: getattr(progress, field.name) for field in fields(progress)},
+        **{each.name: getattr(progress, each.name) for each in fields(progress)},
         id=str(row.id),
         name=row.name,
         state=state,
         created_at=row.created_at,
+        batch=batch_progress(tx, row.id),
     )

@@ -13,7 +13,7 @@ from epigraph.intake.removed_messages import Entry, admit
 from epigraph.model.payload import check_episode
 from epigraph.model.text import clean
 from epigraph.readers import Problem, Record
-from epigraph.storage import domains, episodes, ledger
+from epigraph.storage import batch_imports, domains, episodes, ledger, parking
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 from epigraph.storage.drafts import Draft, draft
@@ -24,6 +24,9 @@ __all__ = ["Entry", "Ingestion", "admitted_batches", "checked_batches"]
 _BATCH_EPISODES = 4000
 _BATCH_BYTES = 4 << 20
 _BATCH_SECONDS = 1.0
+# The Batch API gets nothing until all is read, since a turn's context may come later in the file.
+# If the reading is cut off, what was read goes after this long.
+_READING_SECONDS = 60
 
 
 def checked_batches(
@@ -64,7 +67,13 @@ class Ingestion:
     """`import_id` stays None if nothing was left to do: a second run changes nothing."""
 
     def __init__(
-        self, store: Store, domain: str, name: str, on_problem: Callable[[Problem], None]
+        self,
+        store: Store,
+        domain: str,
+        name: str,
+        on_problem: Callable[[Problem], None],
+        *,
+        uses_batch_api: bool = False,
     ) -> None:
         self.import_id: int | None = None
         self.outcomes: Counter[str] = Counter()
@@ -72,6 +81,7 @@ class Ingestion:
         self.forgotten_messages = 0
         self._store, self._domain, self._name = store, domain, clean(name)[:500]
         self._on_problem = on_problem
+        self._uses_batch_api = uses_batch_api
         self._chunk_tokens: int | None = None
 
     def enqueue(self, items: Iterable[Record | Problem], on_batch: Callable[[], None]) -> None:
@@ -87,6 +97,10 @@ class Ingestion:
             if writing:
                 writing.result()
                 on_batch()
+        if self._uses_batch_api and self.import_id is not None:
+            with self._store.transaction() as tx:
+                domain = domains.require(tx, self._domain)
+                batch_imports.start(tx, domain.id, self.import_id)
 
     def _write(self, batch: list[Entry], drafted: list[Draft]) -> None:
         try:
@@ -101,6 +115,9 @@ class Ingestion:
                     if checked
                 ]
                 receipts = episodes.append(tx, domain, wanted, is_bulk=True, import_id=import_id)
+                if self._uses_batch_api:
+                    parking.park(tx, episodes.ids_of(tx, domain.id, [r.id for r in receipts]))
+                    batch_imports.start(tx, domain.id, import_id, _READING_SECONDS)
                 is_needed = self._keep(tx, import_id, state)
         except InvalidInput as error:
             if len(batch) == 1:

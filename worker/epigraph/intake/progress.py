@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from epigraph.intake.blockers import Blocker, blockers_of
+from epigraph.intake.blockers import Blocker, batch_blockers, blockers_of
 from epigraph.intake.cost import cost_of
 from epigraph.storage import queue_reports
 from epigraph.storage.database import Transaction
@@ -47,6 +47,8 @@ class Progress:
     # Those that are waiting for another attempt.
     retrying: list[Failure]
     blockers: list[Blocker]
+    # Those among the queued that wait for the Batch API.
+    awaiting_batch: int = field(default=0, kw_only=True)
     # Of `usage`, if the settings give prices.
     cost: float | None = field(default=None, kw_only=True)
 
@@ -67,6 +69,8 @@ def progress_of(store: Store, tx: Transaction, domain: Domain, scope: EpisodeSet
         return queue_reports.failures(tx, domain.id, scope, among, _FAILURES_LISTED)
 
     blockers = blockers_of(store, tx, domain, moving)
+    parked = sum(row.parked for row in rows if row.state == "queued")
+    blockers += batch_blockers(tx, domain, parked, moving["extract"] - parked)
     if states["paused"]:
         reason = f"{states['paused']:,} are paused with an import: see `epigraph imports list`"
         blockers.append(Blocker(reason, not moving, "import"))
@@ -79,8 +83,9 @@ def progress_of(store: Store, tx: Transaction, domain: Domain, scope: EpisodeSet
         cancelled=states["cancelled"],
         stages={stage: moving[stage] for stage in STAGES},
         usage=usage,
+        awaiting_batch=parked,
         cost=cost_of(usage, store.settings),
-        seconds_left=round(moving.total() / rate, 1) if rate and moving else None,
+        seconds_left=round(moving.total() / rate, 1) if rate and moving and not parked else None,
         failures=with_errors("failed"),
         retrying=with_errors("queued", "running"),
         blockers=blockers,

@@ -14,7 +14,7 @@ from epigraph.storage import ledger, model_choices
 from epigraph.storage.database import Transaction
 from epigraph.storage.ledger import Spending
 
-_LOCK_SECONDS = 0.25
+LOCK_SECONDS = 0.25
 _RETRY_SECONDS = 0.25
 
 
@@ -54,7 +54,7 @@ def _commit_patiently(runtime: Runtime, extractor: Extractor, calls: Sequence[Ca
     deadline = time.monotonic() + runtime.settings.lease_seconds
     while True:
         try:
-            with runtime.store.transaction(lock_seconds=_LOCK_SECONDS) as tx:
+            with runtime.store.transaction(lock_seconds=LOCK_SECONDS) as tx:
                 return _write(tx, runtime, extractor, calls)
         except Unavailable as error:
             if isinstance(error, Busy) or time.monotonic() > deadline:

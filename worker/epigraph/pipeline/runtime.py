@@ -16,6 +16,7 @@ from epigraph.pipeline.indexer import Indexer
 from epigraph.pipeline.pauses import Pauses
 from epigraph.providers.base import Rejected
 from epigraph.providers.choice import embedder_for
+from epigraph.providers.openai_batches import BatchApi
 from epigraph.providers.supervised import SupervisedApi
 from epigraph.settings import Settings
 from epigraph.storage import claims, ledger, workers
@@ -27,7 +28,7 @@ from epigraph.storage.store import Store
 
 log = logging.getLogger("epigraph")
 
-# One for each stage, and a few for the heartbeat, upkeep and the building of an index.
+# One for each stage, and a few for the heartbeat, upkeep, batches and the building of an index.
 CONNECTIONS = 12
 _EMBEDDING_CALLS = 4
 # Live work mostly goes first, but cannot starve an import.
@@ -48,6 +49,7 @@ class Runtime:
         calls = settings.llm_concurrency
         self.chat_api = SupervisedApi(settings, chat_gate, calls)
         self.embedding_api = SupervisedApi(settings, embedding_gate, min(calls, _EMBEDDING_CALLS))
+        self.batch_api = BatchApi(settings)
         self.extractor = extractor_for(settings, self.chat_api) if "extract" in stages else None
         self.embedder = embedder_for(settings, self.embedding_api) if "embed" in stages else None
         self.claimant = claims.Claimant(

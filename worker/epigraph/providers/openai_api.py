@@ -82,12 +82,17 @@ class OpenAIApi:
         if client := vars(self).pop("_client", None):
             client.close()
 
-    def post(self, path: str, body: Body, tokens: int) -> tuple[dict[str, Any], Usage]:
-        """A request that the server refuses for its form is sent again in a plainer one."""
+    def as_sent(self, body: Body) -> Body:
+        """The request in the form that this server is known to take."""
         if "messages" in body:
             body = {**body, "store": False}
         for known in filter(self.fallbacks.__contains__, FALLBACKS):
             body = known.simplify(body)
+        return body
+
+    def post(self, path: str, body: Body, tokens: int) -> tuple[dict[str, Any], Usage]:
+        """A request that the server refuses for its form is sent again in a plainer one."""
+        body = self.as_sent(body)
         tried: list[Fallback] = []
         while True:
             try:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 from uuid import uuid4
 
+from epigraph.storage.batches import RESERVED_BY
 from epigraph.storage.database import Transaction
 from epigraph.storage.ledger import STAGES, SUSPECT_LOSSES, Job, Stage
 from epigraph.storage.model_choices import EMBEDDER_OF, EXTRACTOR_OF, NO_EMBEDDER
@@ -11,14 +12,17 @@ from epigraph.storage.model_choices import EMBEDDER_OF, EXTRACTOR_OF, NO_EMBEDDE
 _MAX_BATCH_BYTES = 4 << 20
 _LAST_ID = 2**31 - 1
 
-# Whether this worker may do the work of the domain `head.domain_id` at a stage.
+# Whether this worker may extract for the domain `head.domain_id`.
+MAY_EXTRACT = f"""(
+    SELECT coalesce({EXTRACTOR_OF.format("d.id")} = %(extractor)s, true) AND (
+        d.settings ->> 'token_budget' IS NULL
+        OR (d.settings ->> 'token_budget')::bigint > {RESERVED_BY.format("d.id")} + coalesce((
+            SELECT input_tokens + output_tokens + embedding_tokens FROM epigraph.token_usage
+            WHERE domain_id = d.id), 0))
+    FROM epigraph.domains d WHERE d.id = head.domain_id)"""
+# Whether it may do that domain's work at a stage.
 _IS_ABLE = f"""CASE {{stage}}
-    WHEN 'extract' THEN (
-        SELECT coalesce({EXTRACTOR_OF.format("d.id")} = %(extractor)s, true) AND coalesce(
-            (d.settings ->> 'token_budget')::bigint > coalesce((
-                SELECT input_tokens + output_tokens + embedding_tokens FROM epigraph.token_usage
-                WHERE domain_id = d.id), 0), true)
-        FROM epigraph.domains d WHERE d.id = head.domain_id)
+    WHEN 'extract' THEN {MAY_EXTRACT}
     WHEN 'embed' THEN coalesce({EMBEDDER_OF.format("head.domain_id")} = %(embedder)s, true)
     ELSE true END"""
 # Steps through the queue's index a domain at a time, within each span of ids in turn. Postgres

@@ -23,7 +23,7 @@ _MAX_BACKOFF_SECONDS = 300
 _RELEASED = "lease = NULL, leased_until = NULL, worker_id = NULL"
 _FRESH = f"state = 'queued', due_at = now(), attempts = 0, losses = 0, error = NULL, {_RELEASED}"
 # Rows are always locked in this order, so that two statements never deadlock.
-_LOCKED = """episode_id = ANY(ARRAY(
+LOCKED = """episode_id = ANY(ARRAY(
     SELECT episode_id FROM epigraph.ledger WHERE episode_id = ANY(%(ids)s::bigint[]) AND {}
     ORDER BY episode_id FOR UPDATE))"""
 # A job that was running when its import was paused joins the others when it is given back.
@@ -31,7 +31,7 @@ _WAITING = """CASE WHEN stage = 'extract' AND (
     SELECT i.state = 'paused' FROM epigraph.episode_versions v
     JOIN epigraph.imports i ON i.id = v.import_id WHERE v.id = version_id
 ) THEN 'paused' ELSE 'queued' END"""
-_HELD = _LOCKED.format("lease = ANY(%(leases)s::uuid[])")
+_HELD = LOCKED.format("lease = ANY(%(leases)s::uuid[])")
 
 
 class NewJob(NamedTuple):
@@ -102,7 +102,7 @@ def rewind(tx: Transaction, episode_ids: Collection[int], stage: Start, *, is_bu
         f"""UPDATE epigraph.ledger SET {_FRESH}, queued_at = now(), finished_at = NULL,
             is_bulk = %(is_bulk)s,
             stage = CASE WHEN stage = ANY(%(earlier)s) THEN stage ELSE %(stage)s END
-        WHERE {_LOCKED.format("true")}""",
+        WHERE {LOCKED.format("true")}""",
         ids=set(episode_ids),
         stage=stage,
         earlier=list(STAGES[: STAGES.index(stage)]),
@@ -114,7 +114,7 @@ def step_back(tx: Transaction, episode_ids: Collection[int], stage: Start) -> No
     """Has episodes that are stopped after `stage` go on from there, when they do go on."""
     stopped = "state IN ('failed', 'paused', 'cancelled') AND stage = ANY(%(later)s)"
     tx.run(
-        f"UPDATE epigraph.ledger SET stage = %(stage)s WHERE {_LOCKED.format(stopped)}",
+        f"UPDATE epigraph.ledger SET stage = %(stage)s WHERE {LOCKED.format(stopped)}",
         ids=set(episode_ids),
         stage=stage,
         later=list(STAGES[STAGES.index(stage) + 1 :]),
@@ -123,7 +123,7 @@ def step_back(tx: Transaction, episode_ids: Collection[int], stage: Start) -> No
 
 def revive(tx: Transaction, episode_ids: Collection[int]) -> int:
     """Queues episodes that had stopped, at the stage where they stopped."""
-    stopped = _LOCKED.format("state IN ('failed', 'paused', 'cancelled')")
+    stopped = LOCKED.format("state IN ('failed', 'paused', 'cancelled')")
     return tx.run(f"UPDATE epigraph.ledger SET {_FRESH} WHERE {stopped}", ids=set(episode_ids))
 
 
@@ -138,7 +138,7 @@ def halt(
         unpublished += " AND state = 'queued'"
     return tx.run(
         f"""UPDATE epigraph.ledger SET state = %(state)s, error = NULL, {_RELEASED}
-        WHERE {_LOCKED.format("true" if state == "forgotten" else unpublished)}""",
+        WHERE {LOCKED.format("true" if state == "forgotten" else unpublished)}""",
         ids=set(episode_ids),
         state=state,
     )

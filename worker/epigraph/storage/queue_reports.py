@@ -5,7 +5,18 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, ColumnElement, Float, Text, and_, any_, cast, func, select
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    ColumnElement,
+    Float,
+    Text,
+    and_,
+    any_,
+    cast,
+    func,
+    select,
+)
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from epigraph.model.text import clean
@@ -41,6 +52,8 @@ class Group(NamedTuple):
     stage: str
     episodes: int
     errors: int
+    # How many wait for the Batch API.
+    parked: int
     # How many finished within RECENT_SECONDS, and how long ago the first of those was queued.
     recent: int
     seconds: float | None
@@ -86,6 +99,7 @@ def groups(tx: Transaction, domain_id: int, scope: EpisodeSet) -> list[Group]:
         ledger.c.stage,
         func.count().label("episodes"),
         func.count(ledger.c.error).label("errors"),
+        func.count().filter(~func.isfinite(ledger.c.due_at, type_=Boolean)).label("parked"),
         func.count().filter(is_recent).label("recent"),
         cast(func.extract("epoch", waited), Float).label("seconds"),
         *(cast(func.sum(ledger.c[name]), BigInteger).label(name) for name in Spending._fields),

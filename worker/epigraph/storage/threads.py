@@ -138,7 +138,8 @@ def delay_backfill(
                         AND due_at > now() AND due_at < now() + 0.6 * {wait}
                     UNION ALL SELECT episode_id FROM epigraph.episode_versions
                     WHERE id = ANY(%(versions)s::bigint[])))
-                AND {queued} AND error IS NULL AND queued_at > now() - {_MOST_WAITS} * {wait}
+                AND {queued} AND isfinite(due_at) AND error IS NULL
+                AND queued_at > now() - {_MOST_WAITS} * {wait}
             FOR UPDATE SKIP LOCKED))""",
         ids=set(late),
         versions=set(version_ids),

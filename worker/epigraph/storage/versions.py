@@ -68,7 +68,7 @@ def release_held(tx: Transaction, domain_id: int) -> None:
         """UPDATE epigraph.ledger SET due_at = now() WHERE episode_id = ANY(ARRAY(
             SELECT episode_id FROM epigraph.ledger
             WHERE state = 'queued' AND stage IN ('extract', 'resolve') AND domain_id = %(id)s
-                AND due_at > now() AND error IS NULL
+                AND due_at > now() AND isfinite(due_at) AND error IS NULL
             ORDER BY episode_id FOR UPDATE))""",
         id=domain_id,
     )

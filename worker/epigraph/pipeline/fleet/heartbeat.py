@@ -9,9 +9,10 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from epigraph.errors import Unavailable
+from epigraph.pipeline.batch_api import task as batch_task
 from epigraph.pipeline.fleet import maintenance
 from epigraph.pipeline.runtime import Runtime
-from epigraph.storage import claims, vector_backlog, workers
+from epigraph.storage import batches, claims, vector_backlog, workers
 from epigraph.storage.database import Transaction
 from epigraph.storage.ledger import Stage
 
@@ -24,7 +25,7 @@ _SHORT_TICK_SECONDS = 0.1
 
 
 class Heartbeat:
-    def __init__(self, runtime: Runtime, is_running: Callable[[Stage], bool]) -> None:
+    def __init__(self, runtime: Runtime, is_running: Callable[[str], bool]) -> None:
         self._runtime = runtime
         self._is_running = is_running
         self._ended = threading.Event()
@@ -106,6 +107,9 @@ class Heartbeat:
             return
         with runtime.store.transaction() as tx:
             due = {} if claims.is_idle(tx) else self._due_stages(tx)
+            has_batches = not self._is_running(batches.TASK) and batch_task.is_due(runtime, tx)
+        if has_batches:
+            runtime.store.broker.wake(batches.TASK)
         runtime.suspected.update(stage for stage, has_suspect in due.items() if has_suspect)
         wanting = [s for s in runtime.stages if s in due or s in runtime.pauses.notices]
         ours = [stage for stage in wanting if not runtime.pauses.is_paused(stage)]

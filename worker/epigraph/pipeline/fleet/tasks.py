@@ -6,9 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 from epigraph.errors import NotFound, Unavailable
+from epigraph.pipeline.batch_api import task as batch_task
 from epigraph.pipeline.fleet.maintenance import CHORES
 from epigraph.pipeline.runtime import Runtime
 from epigraph.pipeline.stages import collide, contradict, dedupe, embed, extract, promote, resolve
+from epigraph.storage import batches
 from epigraph.storage.broker import task_name
 
 log = logging.getLogger("epigraph")
@@ -57,6 +59,7 @@ class SerialTask:
 
 def register(app: Any, runtime: Runtime) -> dict[str, SerialTask]:
     jobs = _STAGES | {name: chore.run for name, chore in CHORES.items()}
+    jobs[batches.TASK] = batch_task.run
     tasks = {name: SerialTask(name, job, runtime) for name, job in jobs.items()}
     for name, serial in tasks.items():
         app.task(_task_of(serial), name=task_name(name), shared=False)

@@ -20,6 +20,7 @@ from epigraph.pipeline.fleet.roles import Role, serves
 from epigraph.pipeline.fleet.startup import await_postgres
 from epigraph.pipeline.runtime import Runtime
 from epigraph.settings import Settings
+from epigraph.storage import batches
 from epigraph.storage.broker import task_name
 from epigraph.storage.ledger import STAGES
 
@@ -55,6 +56,7 @@ def work(settings: Settings, roles: Collection[Role], *, until_input_ends: bool 
     if until_input_ends:
         threading.Thread(target=_stop_with_input, daemon=True).start()
     queues = [*runtime.stages, *(["upkeep"] if serves(roles, "upkeep") else [])]
+    queues += [batches.TASK] if runtime.extractor else []
     _log_start(runtime)
     worker = app.Worker(
         hostname=f"{runtime.id[:8]}@{socket.gethostname()}",

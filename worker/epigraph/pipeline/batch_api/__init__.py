@@ -1,0 +1,1 @@
+"""Extraction through the provider's Batch API, for the episodes that `ingest --batch` parks."""
