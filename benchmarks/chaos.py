@@ -11,17 +11,26 @@ from tests.support import chaos
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--episodes", type=int, default=5000)
+    parser.add_argument("--domains", type=int, default=1)
     parser.add_argument("--rounds", type=int, default=4)
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
+    if not 1 <= args.domains <= args.episodes:
+        parser.error("--domains must be from 1 to the number of episodes")
     with tempfile.TemporaryDirectory(prefix="epigraph-chaos-") as folder:
-        outcome = chaos.run(Path(folder) / "home", args.episodes, args.rounds, args.seed)
-    is_same = outcome.graph == outcome.calm_graph
+        home = Path(folder) / "home"
+        outcome = chaos.run(home, args.episodes, args.rounds, args.seed, args.domains)
     print(f"Faults: {dict(outcome.faults)}")
     print(f"Episodes: {outcome.counts}")
-    print(f"Graph: { {part: len(items) for part, items in outcome.graph.items()} }")
-    print(f"verify is clean: {outcome.is_verified}. It equals the calm run's: {is_same}.")
-    if not (is_same and outcome.is_verified and outcome.counts.done == args.episodes):
+    print(f"Graphs of {args.domains:,} domain(s): {dict(outcome.sizes)}")
+    print(
+        f"Batches: {outcome.batches:,}, with {outcome.batched_replies:,} replies stored. "
+        f"Stray: {outcome.stray_batches}. Files left: {outcome.files_left}."
+    )
+    print(f"verify found differences in: {', '.join(outcome.unverified) or 'none'}.")
+    print(f"Unlike the calm run's: {', '.join(outcome.different) or 'none'}.")
+    flaws = (outcome.different, outcome.unverified, outcome.stray_batches, outcome.files_left)
+    if any(flaws) or outcome.counts.done != args.episodes or not outcome.batched_replies:
         sys.exit(1)
 
 

@@ -98,6 +98,14 @@ class BatchApi:
             batch["request_counts"] |= {"completed": len(done), "failed": len(failed)}
             batch |= {"status": status, f"{status}_at": int(time.time())}
 
+    def expire_one(self):
+        """Ends a batch that is in progress, with half of its requests run. Returns how many."""
+        with self._lock:
+            chosen = self.with_status("in_progress")[:1]
+            for key in chosen:
+                self.finish(key, "expired", len(self.requests[key]) // 2)
+        return len(chosen)
+
     def fail(self, batch_id, code, message="no"):
         cause = {"code": code, "message": message, "line": None, "param": None}
         errors = {"object": "list", "data": [cause]}

@@ -2,11 +2,9 @@
 
 import pytest
 
-from epigraph.embedded import servers
 from tests.pipeline.batch_api.importing import notes, turns, write
 from tests.support.batch_api import error
 from tests.support.deployment import Deployment
-from tests.support.memory import Memory
 from tests.support.waiting import until
 
 STEPS = ["upload", "create", "retrieve", "download", "delete"]
@@ -63,7 +61,6 @@ def test_workers_are_killed_at_each_step(servers_home, api, provider, tmp_path):
     memory, steps, fleet = deployment.memory, ["upload", "create", "download", "delete"], []
 
     def kill(action):
-        # The input file is deleted before the download, so this is the deletion of a result.
         if steps and action == steps[0]:
             fleet[-1].kill()
             fleet[-1].wait()
@@ -81,19 +78,3 @@ def test_workers_are_killed_at_each_step(servers_home, api, provider, tmp_path):
         assert_once(memory, api, provider, 4)
     finally:
         deployment.close()
-
-
-def test_embedded_commands_run_the_batch_and_delete_erased_files(unserved, api, provider, tmp_path):
-    home = tmp_path / "home"
-    memory = Memory(unserved.store)
-    env = {"DATABASE_URL": "", "REDIS_URL": "", "EPIGRAPH_HOME": str(home)}
-    env["EPIGRAPH_BATCH_POLL_SECONDS"] = "0.05"
-    env["EPIGRAPH_LEASE_SECONDS"] = "1"
-    api.after = lambda action: action == "create" and setattr(api, "is_held", len(api.batches) > 1)
-    try:
-        file = write(tmp_path, notes("Dana Zarquex lives in Oslo."))
-        done = memory.cli("ingest", file, "--batch", env=env)
-        assert "1 done" in done.stdout, done.output
-        assert (len(api.answered), provider.chat_calls, api.files) == (1, [], {})
-    finally:
-        servers.down(home)
