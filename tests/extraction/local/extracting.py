@@ -26,6 +26,10 @@ def extract(*turns):
 
 
 def facts(*turns):
+    return lines_of(extract(*turns))
+
+
+def lines_of(extraction):
     def line(fact):
         start = fact.valid_at and f"from {fact.valid_at}"
         end = f"until {fact.invalid_at}" if fact.invalid_at else fact.ended and "ended"
@@ -35,4 +39,4 @@ def facts(*turns):
         parts = (fact.source, fact.relation, target, value, start, end, undone)
         return " ".join(filter(None, parts))
 
-    return "; ".join(sorted(map(line, extract(*turns).facts)))
+    return "; ".join(sorted(map(line, extraction.facts)))

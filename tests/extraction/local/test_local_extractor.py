@@ -154,7 +154,7 @@ LOOKALIKES = {
     "I'm working at Starbucks today.": "Dana WORKS at Starbucks from 2024-06-12",
     "I left Blue Bottle at 5.": "Dana DID left Blue Bottle at 5",
     "I quit Twitter.": "Dana QUIT Twitter",
-    "I switched from Verizon to Vodafone.": "Dana SWITCHED_FROM Verizon to Vodafone",
+    "I switched from Verizon to Vodafone.": "Dana SWITCHED_FROM Verizon",
     "I live in Apartment 4B.": "Dana LIVES in Apartment 4B",
     "I'm such a bad driver.": "Dana IS bad driver",
     "My wife's boss, Linda, is awful.": "Dana's wife REPORTS_TO Linda",

@@ -22,7 +22,7 @@ _model: "Language | None" = None
 
 class LocalExtractor:
     name = "local"
-    prompt_version = "2"
+    prompt_version = "3"
 
     def extract(self, chunk: Chunk, vocabulary: Vocabulary) -> Reply:
         global _model

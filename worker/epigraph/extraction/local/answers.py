@@ -36,7 +36,7 @@ _OPEN = (
     (r"when (did|do|am|was) I (.+)", r"I \1 \2 {}"),
     (r"how long have I (.+)", r"I have \1 for {}"),
     (r"how many (\w+) do I (\w+)", r"I \2 {} \1"),
-    (r"how much (\w+) (do|am) I (\w+)", r"I \2 \3 {} of \1"),
+    (r"(?:how much|what \w+ of) (\w+) (do|am) I (\w+)", r"I \2 \3 {} of \1"),
     (
         r"(?:what|which|who|where)(?: \w+)*? (do|did|am) I (.*\b(?:to|for|at|in|from|with|on))",
         r"I \1 \2 {}",
@@ -67,11 +67,23 @@ def spelled_out(asked: Sentence, answer: Sentence) -> str | None:
     said = list(answer.words)
     while said and (said[0].lower in _FILLERS or said[0].form == ","):
         del said[0]
-    is_about_asker = any(word.lower in ("i", "me", "my", "or", "not") for word in asked.words)
+    if [word.lower for word in said[-2:]] == ["i", "think"]:
+        said = said[:-2]
+    is_about_asker = any(word.lower in ("i", "me", "my", "not") for word in asked.words)
     if not said or is_about_asker or is_question(answer) or any(w.lower in _UNSAYING for w in said):
         return None
     question = _as_answerer_would_put_it(asked)
+    if " ".join(word.lower for word in said if word.form.isalnum()) in ("used to", "i used to"):
+        habit = _filled(((r"do I (.+)", r"I used to \1"),), question, "")
+        return habit and _tidied(habit)
     if said[0].lower in _YES | _NO:
+        if any(word.lower == "or" for word in asked.words):
+            return None
+        if said[0].lower in _YES and (counts := [w for w in said[1:3] if w.tag == "CD"]):
+            having = f"do I have {counts[0].text} "  # "Any kids?" "Yes, two."
+            question = re.sub(
+                r"(?i)^(?:do I have (?:any )?|any )(?=\w+s$|children$)", having, question
+            )
         return _yes_or_no(question, said) or (
             _with_value(question, said[2:]) if said[0].lower in _YES else None
         )
@@ -100,7 +112,8 @@ def _yes_or_no(question: str, said: list[Word]) -> str | None:
         return None  # A long reply may only open with "yeah".
     if is_yes and re.search(r"\bany", question, re.IGNORECASE):
         return None
-    gap = "" if is_yes else "no longer" if is_still else "not"
+    is_over = is_still or any(word.lower == "anymore" for word in said)
+    gap = "" if is_yes else "no longer" if is_over else "not"
     statement = _filled(_CLOSED, question, gap)
     day = next((word for word in said if word.kind == "date"), None)
     verbs = {word.lower for word in said if word.is_verb}
@@ -117,7 +130,7 @@ def _with_value(question: str, said: list[Word]) -> str | None:
     elif opening[1:] == ["name", "be"] and said[0].lower != "my":
         said = said[3:]
     end = next((n for n, word in enumerate(said) if word.form[0] in ".!-–—"), len(said))
-    said = said[:end]
+    said = [word for word in said[:end] if word.lower != "now"]
     is_phrase = not any(
         (word.is_verb and word.tag != "VBG") or word.tag in ("PRP", "UH") for word in said[1:]
     )
@@ -127,7 +140,7 @@ def _with_value(question: str, said: list[Word]) -> str | None:
     if not (0 < len(said) <= 8 and is_phrase and (has_value or len(said) == 1)):
         return None
     if said[0].lower in words(
-        "thanks thank hi hey hello wow sorry good great ok okay i we lol haha"
+        "thanks thank hi hey hello make wow sorry good great ok okay i we lol haha"
     ):
         return None
     value = said[0].sentence.written(said[0], said[-1])

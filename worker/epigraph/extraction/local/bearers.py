@@ -55,7 +55,8 @@ def bearers_of(noun: Word, talk: Conversation) -> Bearers:
         return _said_by(verb, talk)
     # In "Ann, my husband is late" she is only spoken to.
     is_subject = is_kin and skip_adverbs(noun.next, 1).is_verb
-    if opener.form == "," and opener.previous.is_name and not is_subject:
+    is_name = opener.previous.is_name and opener.previous.previous.lower not in ("a", "an")
+    if opener.form == "," and is_name and not is_subject:
         party = talk.party(opener.previous)
         is_relative = noun.lemma in lexicon.SPOUSES | lexicon.CHILDREN and noun.next.lower == "of"
         is_apposed = party.type == "" and noun.head is opener.previous

@@ -206,6 +206,8 @@ def _own_words(verb: Word) -> list[Word]:
             and not word.previous.is_noun
         )
         or (word.head is verb and word.dep in ("cc", "mark", "dep", "meta"))
+        or (word.dep == "punct" and word.is_noun and word.children != [])
+        or (word.lower == "anymore" and word.dep == "conj")
         or (word.head is verb and _is_link(word, verb))
         or (word.head is verb and word.index < verb.index and _is_preamble(word))
     ]
@@ -239,7 +241,7 @@ def _with_speaker(verb: Word, own: list[Word]) -> Clause | None:
     before = [word for word in before if word.lower != "been"]
     if verb.lemma in _OMITTED_IT or any(w.tag != "RB" and w.kind != "date" for w in before):
         return None
-    if any(word.lower in ("me", "us") and word.head is verb for word in own):
+    if any(word.lower in ("me", "us") and verb in (word.head, word.previous) for word in own):
         return None  # "Took me ages" is said of a thing.
     is_under_way = verb.previous.lower in ("still", "just", "currently", "finally", "also")
     is_under_way |= any(word.lower == "my" or word.kind == "date" for word in own)

@@ -9,7 +9,8 @@ from epigraph.extraction.local.words import Sentence
 
 _STANDING = r"from now on|from here on|going forward|in (?:the )?future|by default"
 _OPENING = re.compile(
-    rf"(?:(?:please|also|and|oh|ok|okay|just|btw|so|{_STANDING}|remember to|make sure (?:to|you)"
+    rf"(?:(?:please|pls|plz|also|and|oh|ok|okay|just|btw|so|{_STANDING}|remember to"
+    r"|make sure (?:to|you)"
     r"|(?:can|could|would|will) you|i(?: want| need|'d like| would like) you to"
     r"|i(?:'d| would) (?:prefer|rather) (?:that |if )?you|you (?:should|must))\b[,:\s]*)*",
     re.IGNORECASE,
@@ -25,6 +26,8 @@ _OUTPUT = r"(?:answers|replies|responses|explanations|summaries|emojis?|bullet p
 _INSTRUCTION = re.compile(
     rf"{_ALWAYS} {_ACT}\b"
     rf"|(?:{_ALWAYS} )?(?:keep|make|give|use|avoid|skip|write|format|limit|no)\b.*\b{_OUTPUT}\b"
+    rf"|i(?: want|'d like| would like| need)(?: \w+){{1,2}} {_OUTPUT}$"
+    r"|(?:stop|never|don'?t) call(?:ing)? me (?!(?:again|back|later|today|tonight|tomorrow)$)\w+$"
     r"|(?:speak|talk|write)(?: to)?(?: me)?(?: only)? (?-i:in [A-Z]\w+$)"
     r"|(?:answer|reply|respond)(?: to me)?(?: only)? (?:in|with|using|briefly|concisely)\b"
     r"|(?:be|keep it|keep things) (?:more |less )?(?:brief|concise|short|direct|formal|blunt)\b"
@@ -39,11 +42,12 @@ def instruction_in(sentence: Sentence, talk: Conversation) -> Claim | None:
     text = sentence.written(sentence.words[0], sentence.words[-1]).replace("’", "'").rstrip(".!? ")
     order = text[len(opening[0]) :] if (opening := _OPENING.match(text)) else text
     is_standing = re.search(_STANDING, text, re.IGNORECASE) and re.match(
-        rf"(?:{_ALWAYS} )?(?:{_ACT}|call|keep|give|be)\b", order, re.IGNORECASE
+        rf"(?:{_ALWAYS} )?(?:{_ACT}|call|keep|give|be|no(?! (?:one|more)))\b", order, re.IGNORECASE
     )
     is_one_time = _ONE_TIME.search(order) and not order.lower().startswith("keep it")
     if not talk.speaker or is_one_time or not (is_standing or _INSTRUCTION.match(order)):
         return None
-    order = re.sub(rf",? (?:please|{_STANDING})$", "", order[0].lower() + order[1:])
+    order = re.sub(rf",? (?:please|pls|plz|{_STANDING})$", "", order[0].lower() + order[1:])
+    order = re.sub(r"^i(?: want|'d like| would like| need) ", "give ", order)
     wording = f'{talk.speaker.label} gave a standing instruction: "{order}".'
     return Claim(talk.speaker, "INSTRUCTS", order, Timing(), wording, "instruction")

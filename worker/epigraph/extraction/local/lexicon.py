@@ -130,7 +130,11 @@ FEMALE = words("she her wife girlfriend sister mother mom mum daughter niece wid
 MALE = words("he him his husband boyfriend brother father dad son nephew widower uncle grandpa")
 
 POSSESSIONS = words("car truck van bike motorcycle house apartment flat laptop boat store studio")
-ENDING_VERBS = words("sell quit give stop lose return donate drop finish close shut leave cancel")
+# These are the speaker's even with no "my".
+OWN_FIGURES = words("budget rent salary")
+ENDING_VERBS = words(
+    "sell quit give stop lose return donate drop finish close shut leave cancel switch"
+)
 
 # These nouns name nothing in particular.
 VAGUE_NOUNS = words(

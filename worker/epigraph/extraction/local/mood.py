@@ -34,7 +34,7 @@ _FICTIONS = words("movie film story novel book show game dream script scenario r
 _CORRECTION = re.compile(
     r"\b(?:i was (?:wrong|mistaken)|my (?:mistake|bad)|i (?:misspoke|lied|made a mistake)"
     r"|(?:scratch|ignore|forget) (?:that|what i)|take (?:that|it) back|turn(?:s|ed) out|after all"
-    r"|correction|actually|was a mistake|got (?:that|it) wrong)\b"
+    r"|correction|actually|oops|no wait|wait no|was a mistake|got (?:that|it) wrong)\b"
 )
 _REAL_PREPOSITIONS = words("before after since upon while by to until from")
 
@@ -101,7 +101,9 @@ def takes_back(sentence: Sentence) -> Word | None:
 
 def corrects(sentence: Sentence) -> bool:
     """Whether it says that an earlier statement was a mistake."""
-    return _CORRECTION.search(" ".join(word.lower for word in sentence.words)) is not None
+    return (
+        _CORRECTION.search(" ".join(w.lower for w in sentence.words if w.form != ",")) is not None
+    )
 
 
 def _is_condition_on(word: Word, verb: Word) -> bool:

@@ -146,6 +146,7 @@ def _continuation(run: list[Word], named: set[Word]) -> list[Word]:
     if one.form == "'s" and is_shop:
         return [one]
     is_institution = _bare(last) in lexicon.INSTITUTIONS - {"board", "office", "team"}
+    is_institution |= _bare(last)[:-1] in lexicon.ASSOCIATIONS | lexicon.SCHOOLS
     is_institution |= len(run) == 1 and last.form in ("City", "County", "Government", "Isle")
     if is_institution and one.lower == "of" and two.lower == "the" and three in named:
         return [one, two, three]

@@ -10,7 +10,13 @@ from typing import TYPE_CHECKING
 from epigraph.extraction.local import lexicon
 from epigraph.extraction.local.names import join_names
 from epigraph.extraction.local.prose import prose_of
-from epigraph.extraction.local.repairs import mend, run_ons_apart, spell_out_s
+from epigraph.extraction.local.repairs import (
+    mend,
+    plain_denial,
+    run_ons_apart,
+    spell_out_s,
+    supply_speaker,
+)
 from epigraph.extraction.local.sentences import split
 from epigraph.extraction.local.times import is_duration
 from epigraph.extraction.local.words import Sentence, Word
@@ -53,7 +59,9 @@ def parse(
             if word.is_unknown and token.is_lower and word.previous.lower in _BEFORE_NAME:
                 word.tag = "NNP"
         join_names(sentence, speakers)
+        plain_denial(sentence)
         spell_out_s(sentence)
+        supply_speaker(sentence)
     by_text = [[part for whole in each for part in list(run_ons_apart(whole))] for each in by_text]
     sentences = [sentence for each in by_text for sentence in each]
     for sentence in sentences:

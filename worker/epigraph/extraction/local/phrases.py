@@ -79,6 +79,10 @@ def stands_alone(name: Word) -> bool:
     following = name.next
     if following.tag == "POS":
         return name.type == "Company" and (following.next.is_name or following.next.lemma in _PARTS)
+    if following.lower in ("owned", "backed", "funded") and following.next.is_name:
+        return False  # "The Ohio owned Acme"
+    if name.previous.lower in ("several", "many", "various", "numerous"):
+        return False  # It names a kind.
     is_modifier = following.is_noun and name.dep in ("compound", "nmod", "amod")
     return not is_modifier or following.lemma in _PARTS or following.lower in lexicon.NEVER_NAMES
 

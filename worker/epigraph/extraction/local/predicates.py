@@ -6,7 +6,7 @@ from epigraph.extraction.local.clauses import Clause
 from epigraph.extraction.local.lexicon import words
 from epigraph.extraction.local.mood import has_stopped, is_supposed
 from epigraph.extraction.local.reference import Conversation
-from epigraph.extraction.local.tense import Change, Timing, timing_from
+from epigraph.extraction.local.tense import Change, Timing, is_new_date, timing_from
 from epigraph.extraction.local.times import is_duration, read_date
 from epigraph.extraction.local.words import Word
 
@@ -20,8 +20,12 @@ _INTENDING = words("plan want hope intend aim go need have think consider look l
 _PHASES = words("use start begin stop quit keep continue give manage")
 _AIMS = words("goal plan dream aim")
 _CANCELLING = words("cancel scrap")
+_OCCASIONS = words(
+    """trip flight vacation holiday visit appointment appt plan reservation booking party wedding
+    meeting"""
+)
 _STATIVE = words("be have own live feel know want need like love hate enjoy believe")
-_ABILITIES = words("speak play read eat drink drive swim stand afford have walk tolerate")
+_ABILITIES = words("speak play read eat drink drive swim stand afford spend have walk tolerate")
 _GOING = words("go fly travel head leave")
 
 
@@ -45,6 +49,10 @@ class Predicate:
         for each in found:
             found += self.clause.of(each, "conj")
         return found
+
+    @property
+    def is_over(self) -> bool:
+        return self.timing.ended or self.timing.invalid_at is not None
 
     @property
     def is_being(self) -> bool:
@@ -75,8 +83,8 @@ def predicate_of(clause: Clause, talk: Conversation) -> Predicate | None:
     dates = [word for word in clause.words if word.kind == "date" and _dates(word, chain, clause)]
     is_over = any(map(has_stopped, chain)) or (head.lemma == "give" and len(chain) > 1)
 
-    if _is_cancellation(clause, verb):
-        return Predicate(clause, verb, "plan", Timing(), thing, is_cancelled=not is_negated)
+    if changed := _changed_plan(clause, verb, is_negated, talk):
+        return changed
     if is_past and head.lemma in _INTENDING and head.lemma != "have":
         verb, thing = head, _object(head, clause)  # To have wanted to go is not to have gone.
     if not is_past and _is_plan(clause, chain, dates, talk):
@@ -113,8 +121,32 @@ def predicate_of(clause: Clause, talk: Conversation) -> Predicate | None:
     return Predicate(clause, verb, kind, when, thing, feeling, is_negated and not is_over)
 
 
+def _changed_plan(
+    clause: Clause, verb: Word, is_negated: bool, talk: Conversation
+) -> Predicate | None:
+    """One that is cancelled, moved, or decided against."""
+    thing = _object(verb, clause)
+    if _is_cancellation(clause, verb):
+        return Predicate(clause, verb, "plan", Timing(), thing, is_cancelled=not is_negated)
+    if not is_negated and (new := next(filter(is_new_date, clause.words), None)):
+        day = read_date(new.text, talk.said, is_future=True)
+        moved = next(iter(clause.of(verb, "dobj")), None)
+        return Predicate(clause, verb, "plan", Timing(day), moved)
+    for inner in clause.of(verb, "xcomp") if verb.lemma == "decide" else ():
+        if inner.lemma in _GOING and inner.previous.previous.lower == "not":
+            place = _object(inner, clause)
+            return Predicate(clause, inner, "plan", Timing(), place, is_cancelled=True)
+    return None
+
+
 def _is_actual(clause: Clause, helpers: set[str], is_negated: bool) -> bool:
     """Of the modal verbs, only "will", "would like to" and the "can" of an ability state a fact."""
+    if clause.words[0].lower == "how":
+        return False  # "How I felt alone" is part of something else.
+    if is_negated and clause.verb.lemma == "manage":
+        return False  # To fail at something denies no state.
+    if any(word.lower in ("neither", "nor") for word in clause.verb.sentence.words):
+        return False  # It is unclear how far the denial reaches.
     if clause.finite.tag not in ("VBD", "VBP", "VBZ", "VB", "MD"):
         return False
     if clause.finite.tag in ("VB", "VBP") and clause.subject.tag in ("NN", "NNP"):
@@ -125,7 +157,7 @@ def _is_actual(clause: Clause, helpers: set[str], is_negated: bool) -> bool:
             clause.verb.lemma == "prefer"
         )
     if "can" in helpers:
-        return clause.verb.lemma in _ABILITIES and (is_negated or clause.verb.lemma == "speak")
+        return clause.verb.lemma in (_ABILITIES if is_negated else ("speak", "spend", "afford"))
     return not helpers & words("would could might may should must shall")
 
 
@@ -165,7 +197,7 @@ def _dates(date: Word, chain: list[Word], clause: Clause) -> bool:
     is_habit = date.previous.lower in ("every", "each", "a", "per")
     is_habit |= is_duration(date.text) and not {"for", "in"} & {w.lower for w in date.before()[:3]}
     is_habit |= clause.subject.lemma in ("birthday", "anniversary")
-    is_count = date.text.isdigit() and date.previous.tag != "IN"
+    is_count = date.text.isdigit() and (date.previous.tag != "IN" or date.previous.lower == "to")
     verb = next((word for word in date.ancestors() if word.is_verb), None)
     return not (is_habit or is_count) and (
         verb in chain or (verb is not None and verb.tag == "VBG")
@@ -178,7 +210,12 @@ def _is_cancellation(clause: Clause, verb: Word) -> bool:
     is_off = (verb.lemma, particle) == ("be", "off") and clause.words[-1] is verb.next
     if verb.lemma in _CANCELLING:
         things = (*clause.of(verb, "dobj"), clause.subject)
-        return not any(word.lemma in ("subscription", "membership", "card") for word in things)
+        # These go on until they are cancelled, and so did hold.
+        return not any(
+            word.lemma in ("subscription", "membership", "card")
+            or (word.dep == "dobj" and word.with_dep("poss") and word.lemma not in _OCCASIONS)
+            for word in things
+        )
     return (
         is_called_off
         or (is_off and clause.subject.is_noun)

@@ -9,12 +9,13 @@ from epigraph.extraction.local.cards import Cards
 from epigraph.extraction.local.claims import Claim
 from epigraph.extraction.local.clauses import Clause, inner_clauses, main_clauses
 from epigraph.extraction.local.contact_patterns import contact_claims, introduced
+from epigraph.extraction.local.corrections import correction_in
 from epigraph.extraction.local.instructions import instruction_in
 from epigraph.extraction.local.kin_patterns import kin_claims
 from epigraph.extraction.local.mood import corrects, is_question, takes_back
 from epigraph.extraction.local.noun_patterns import noun_claims
 from epigraph.extraction.local.predicates import Predicate, predicate_of
-from epigraph.extraction.local.quotations import remark_with_context
+from epigraph.extraction.local.quotations import remark_in
 from epigraph.extraction.local.reference import Conversation, Party
 from epigraph.extraction.local.role_patterns import role_claims
 from epigraph.extraction.local.small_talk import is_small_talk
@@ -35,6 +36,10 @@ Parser = Callable[[Sequence[str]], list[list[Sentence]]]
 _PATTERNS = (kin_claims, role_claims, noun_claims, verb_claims, being_claims, contact_claims)
 # How many of the thread's earlier turns a question or a pronoun may come from.
 _EARLIER = 2
+# How many sentences back a correction may reach.
+_CORRECTABLE = 3
+# In characters.
+_BRIEF = 80
 
 
 def read(chunk: Chunk, vocabulary: Vocabulary, parse: Parser) -> Extraction:
@@ -44,19 +49,27 @@ def read(chunk: Chunk, vocabulary: Vocabulary, parse: Parser) -> Extraction:
     parties: list[Party] = []
     facts: list[ExtractedFact] = []
     last: list[Sentence] = []
+    # Each speaker's latest turn, which their next may correct.
+    latest: dict[Party | None, dict[Sentence, list[Claim]]] = {}
     parsed = parse([_text_to_read(turn) for turn in turns])
     for number, (turn, sentences) in enumerate(zip(turns, parsed, strict=True), 1 - len(earlier)):
-        asker = talk.speaker
+        asker, topic = talk.speaker, talk.topic
         talk.begin_turn(turn.speaker_label, turn.at.date())
+        if turn.role != "user":
+            last, talk.topic = sentences, None
+            if not sentences and len(turn.text) < _BRIEF:
+                talk.speaker, talk.topic = asker, topic  # "Noted!" does not change the subject.
+            continue
         speaker = talk.speaker
+        is_to_person = bool(last) and turns[number + len(earlier) - 2].role == "user"
         before, last = last if speaker and speaker is not asker else [], sentences
         asked = next(filter(is_question, reversed(before[-2:])), None)
         if asked and sentences and (answer := spelled_out(asked, sentences[0])):
             sentences = [*parse([answer])[0], *sentences]
-        if turn.role != "user":
-            continue
-        found = _turn_claims(sentences, talk)
-        found = found or list(remark_with_context(before, sentences, talk))
+        stated = _turn_claims(sentences, latest.get(speaker, {}), talk, parse)
+        latest[speaker], sentences = stated, list(stated)
+        found = [claim for claims in stated.values() for claim in claims]
+        found = found or list(remark_in(sentences, before, is_to_person, talk))
         if number > 0:
             names = (word for sentence in sentences for word in sentence.words if word.is_name)
             parties += (talk.party(name) for name in names if talk.is_entity(name))
@@ -76,26 +89,39 @@ def _text_to_read(turn: Turn) -> str:
     return turn.text[-300:] if "?" in turn.text[-300:] else ""
 
 
-def _turn_claims(sentences: Sequence[Sentence], talk: Conversation) -> list[Claim]:
+def _turn_claims(
+    sentences: Sequence[Sentence],
+    earlier: dict[Sentence, list[Claim]],
+    talk: Conversation,
+    parse: Parser,
+) -> dict[Sentence, list[Claim]]:
+    """The claims of each sentence. `earlier` has those of the speaker's turn before."""
     has_speaker, cards = talk.speaker is not None, Cards(talk)
-    by_sentence: list[list[Claim]] = [[]]
+    stated: dict[Sentence, list[Claim]] = {}
     is_correction = False
-    for sentence in sentences:
-        _notice_narrator(sentence, talk, has_speaker)
-        is_correction |= corrects(sentence)
-        found = [*_sentence_claims(sentence, talk), *cards.claims(sentence)]
-        by_sentence.append(
-            [
+    for written in sentences:
+        is_correction |= corrects(written)
+        fix = correction_in(written, [*earlier, *stated][-_CORRECTABLE:])
+        for sentence in parse([fix.text])[0] if fix else [written]:
+            _notice_narrator(sentence, talk, has_speaker)
+            found = stated[sentence] = [
                 claim._replace(denied=False, withdrawn=True)
                 if claim.withdrawn or (claim.denied and is_correction)
                 else claim
-                for claim in found
+                for claim in (*_sentence_claims(sentence, talk), *cards.claims(sentence))
             ]
-        )
-        if joke := takes_back(sentence):
-            by_sentence[-2 if joke.index <= 2 else -1].clear()
-        talk.remember(sentence)
-    return [claim for found in by_sentence for claim in found]
+            if fix and stated.pop(fix.corrected, None) is None and fix.withdraws:
+                kept = {claim[:3] for claim in found}
+                found += (
+                    claim._replace(timing=Timing(), withdrawn=True)
+                    for claim in earlier.get(fix.corrected, ())
+                    if claim[:3] not in kept and not (claim.denied or claim.withdrawn)
+                )
+            if joke := takes_back(sentence):
+                for meant in list(stated)[-2:-1] if joke.index <= 2 else [sentence]:
+                    stated[meant].clear()
+            talk.remember(sentence)
+    return stated
 
 
 def _sentence_claims(sentence: Sentence, talk: Conversation) -> Iterator[Claim]:
@@ -196,14 +222,19 @@ def _notice_narrator(sentence: Sentence, talk: Conversation, has_speaker: bool) 
         if talk.speaker and talk.speaker.name == lexicon.USER:
             talk.party(word).settle("Person", described_as=lexicon.USER)
         talk.speaker = talk.speaker if has_speaker else talk.party(word)
-    if not talk.speaker and any(w.lower in ("i", "my") and not w.is_quoted for w in sentence.words):
+    written = {
+        word.lower for word in sentence.words if word.end > word.start and not word.is_quoted
+    }
+    if not talk.speaker and written & {"i", "my"}:
         talk.speaker = talk.speaker_called(lexicon.USER)
 
 
 def _facts(found: Sequence[Claim], number: int, speaker: Party | None) -> Iterator[ExtractedFact]:
     """One turn's facts. Where two patterns found the same one, that with a date wins."""
     dated = {claim[:3] for claim in found if claim.timing.valid_at or claim.timing.invalid_at}
-    for claim in dict.fromkeys(found):
+    # An answer is read twice, as it was spelled out and as it was said.
+    distinct = {claim._replace(wording=""): claim for claim in reversed(found)}
+    for claim in reversed(distinct.values()):
         if any(claim.timing) or claim[:3] not in dated:
             is_entity = isinstance(claim.target, Party) or claim.kind is None
             yield ExtractedFact(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import cast
 
-from epigraph.extraction.local.lexicon import words
+from epigraph.extraction.local.lexicon import KIN, PETS, words
 from epigraph.extraction.local.times import DATE
 from epigraph.extraction.local.words import Kind, Sentence, Word
 
@@ -39,6 +39,8 @@ _SPELLED_OUT = {
     "shes": ("she", "is"),
     "u": ("you",),
     "ur": ("your",),
+    "luv": ("love",),
+    "thats": ("that", "is"),
     "n't": ("not",),
     "'m": ("am",),
     "'re": ("are",),
@@ -48,7 +50,9 @@ _SPELLED_OUT = {
     "'cause": ("because",),
     "cuz": ("because",),
     "ca": ("can",),
-    "gotta": ("got", "to"),
+    "gotta": ("have", "to"),
+    "yr": ("year",),
+    "yrs": ("years",),
     "wo": ("will",),
     "wont": ("will", "not"),
     "cant": ("can", "not"),
@@ -58,12 +62,24 @@ _SPELLED_OUT = {
     **dict.fromkeys("|•·", (",",)),
     **{f"{verb}nt": (verb, "not") for verb in words("do does did is are was have has would")},
 }
-_FILLERS = words("lol lmao haha hahaha tbh btw fyi rn")
+_FILLERS = words("lol lmao haha hahaha tbh btw fyi rn ugh")
+# Other rules look for these, so a slip in one would hide a fact from its later change.
+_KEY_WORDS = "allergic vegetarian daughter husband cancelled budget appointment married"
+_OWNED = re.compile(r" (?:name|birthday) is\b| \d\d?(?: now| btw| years|[.,!]|$)")
 _OPENERS = words("he she they we i it his her my our the in")
 _AFTER_DASH = words("i we it they he she my that here there you")
 QUESTION_WORDS = words("what where who when why how which")
 AUXILIARIES = words("do does did is are was were am have has can could will would should")
 _ASKING = QUESTION_WORDS | AUXILIARIES | {"you"}
+
+
+def _letters(word: str) -> str:
+    """The same for two spellings that differ by a doubled letter or by their inner order."""
+    single = re.sub(r"(.)\1", r"\1", word)
+    return single[0] + "".join(sorted(single[1:-1])) + single[-1]
+
+
+_BY_LETTERS = {_letters(word): word for word in _KEY_WORDS.split()}
 
 
 def split(text: str) -> list[Sentence]:
@@ -106,7 +122,9 @@ def _words(text: str) -> Iterator[Word]:
         # Emoji and markup say nothing here, and they upset the parser.
         is_symbol = len(form) == 1 and not form.isalnum() and form not in "\n.,;:!?()[]\"'&@/-–—"
         is_symbol |= form == "@" and plain[end : end + 1].isalpha()
-        is_filler = form.lower() in _FILLERS and plain[max(start - 2, 0) : start][:1].isalnum()
+        is_filler = form.lower() in _FILLERS and re.match(
+            r"[\w,]", plain[max(start - 2, 0) : start]
+        )
         if is_symbol and ord(form) > 0x2600 and plain[end : end + 2].strip().isupper():
             form, is_symbol = "\n", False  # An emoji often stands for a full stop.
         if (is_symbol and form not in _SPELLED_OUT) or is_filler or len(form) > _MAX_WORD_LENGTH:
@@ -114,6 +132,14 @@ def _words(text: str) -> Iterator[Word]:
         if form == "n" and plain[start - 1 : end + 1] == " n ":
             form = "and"
         spelled = _SPELLED_OUT.get(form.lower()) if form != "CA" else None
+        if form == "gotta" and plain.endswith(("ve ", "'s "), 0, start):
+            spelled = ("got", "to")
+        if form.islower() and (meant := _BY_LETTERS.get(_letters(form))):
+            spelled = (meant,)
+        if form.endswith("s") and form[:-1] in KIN | PETS and _OWNED.match(plain, end):
+            # "My wifes name" lacks its apostrophe.
+            yield Word(form[:-1], start, end - 1, form[:-1])
+            start, spelled = end - 1, ("'s",)
         for each in spelled or (form,):
             yield Word(each if spelled else text[start:end], start, end, each, kind)
 

@@ -12,8 +12,10 @@ _CONVERSING = words(
     say ask chat wait attach cc forward"""
 )
 _REPORTING = words("say tell think hope agree")
-_REACTIONS = words("sure glad sorry curious afraid forward")
+_REACTIONS = words("sure glad sorry curious confused afraid forward")
 _PROMISING = words("send share check let add give ask show try look")
+# Why one writes to an assistant.
+_TROUBLES = words("question request query typo error exception warning")
 _TELLING = words("saw seeing seen known asked remembering")
 # Nor do these say anything that lasts of whoever is so.
 _PASSING = words(
@@ -30,7 +32,7 @@ _LIGHT_VERBS = words(
     start stop help talk use find enjoy hope stay continue check share show tell meet catch hang
     push move handle manage plan believe care happen mean seem sound leave run learn grow hate miss
     decide finish arrive speak call rock trust send write read reply respond kid joke win turn
-    begin"""
+    begin quit"""
 )
 
 
@@ -42,6 +44,9 @@ def is_small_talk(said: Predicate, talk: Conversation) -> bool:
     has_trait = any(word.lower not in _PASSING for word in clause.of(verb, "acomp"))
     if said.kind == "preference" and said.object:
         has_trait = any(word.lower not in _PASSING for word in clause.of(said.object, "amod"))
+        has_trait |= said.object.tag == "VBG" and said.object is clause.words[-1]  # "Running"
+    if said.object and said.object.lower in ("it", "them") and (said.is_cancelled or said.is_over):
+        return False  # By now the pronoun is known to stand for something.
     if is_conversing(said):
         return True
     if substance < 2 and said.timing.valid_at is None and _is_pep_talk(said):
@@ -77,7 +82,11 @@ def is_conversing(said: Predicate) -> bool:
         return True
     is_there = verb.next.lower == "at" or (verb.next.lower == "in" and verb.next.next.is_name)
     is_whereabouts = verb.lower in ("am", "are") and is_there
-    return is_whereabouts or (verb.lemma == "need" and who == "i" and said.object is not None)
+    is_request = verb.lemma == "need" and who == "i" and bool(clause.of(verb, "dobj", "prep"))
+    is_trouble = (
+        verb.lemma in ("have", "get", "make") and said.object and said.object.lemma in _TROUBLES
+    )
+    return is_whereabouts or is_request or bool(is_trouble)
 
 
 def _is_pep_talk(said: Predicate) -> bool:

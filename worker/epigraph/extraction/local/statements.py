@@ -10,6 +10,7 @@ from epigraph.extraction.local.clauses import Clause
 from epigraph.extraction.local.lexicon import words
 from epigraph.extraction.local.predicates import Predicate
 from epigraph.extraction.local.reference import Conversation, Party
+from epigraph.extraction.local.tense import is_new_date
 from epigraph.extraction.local.times import is_duration
 from epigraph.extraction.local.wording import SINGULAR, phrase_of, sentence_of, third_person
 from epigraph.extraction.local.words import Word
@@ -19,10 +20,8 @@ from epigraph.model.vocabulary import relation_name
 _TRAVELLING = words("go fly travel head visit drive")
 _TRIPS = words("trip flight vacation holiday visit")
 _HOLDING = words("go have take do attend host book plan make be cancel call scrap")
-# These are the speaker's even with no "my".
-_OWN_FIGURES = words("budget rent salary")
 # The timeline knows these endings by other names.
-_USUAL_NAMES = {"RID_OF": "GOT_RID_OF", "IS_OFF": "CAME_OFF"}
+_USUAL_NAMES = {"RID_OF": "GOT_RID_OF", "IS_OFF": "CAME_OFF", "DONE_WITH": "STOPPED"}
 _MEASURES = words("dose dosage prescription amount")
 
 
@@ -31,7 +30,9 @@ def statement_claims(said: Predicate, talk: Conversation) -> Iterator[Claim]:
     source = _source(said.clause, talk) or (talk.speaker if said.is_cancelled else None)
     if source is None:
         return
-    things = said.objects if said.kind == "preference" or said.is_about_having else []
+    is_denied_state = said.is_denied and said.kind == "state"
+    is_each = said.kind == "preference" or said.is_about_having or is_denied_state
+    things = said.objects if is_each else []
     for thing in things if len(things) > 1 else [said.object]:
         clause = _only(thing, things, said.clause) if thing and len(things) > 1 else said.clause
         claim = Claim(source, "", "", said.timing, sentence_of(clause, talk), said.kind)
@@ -61,7 +62,11 @@ def _source(clause: Clause, talk: Conversation) -> Party | None:
         else word.tag == "CD" and word.text[-1].isdigit()
         for word in clause.words
     )
-    is_exact |= subject.text.lower() in _OWN_FIGURES
+    is_exact |= subject.text.lower() in lexicon.OWN_FIGURES
+    amount = amount_in(clause, clause.verb)
+    is_exact |= bool(
+        amount and DOSE.fullmatch(amount.value) and (amount.is_change or "now" in said)
+    )
     is_told = said & {"i", "me", "my"} or (is_ours and said & {"we", "our"}) or is_exact
     return talk.speaker if is_told else None
 
@@ -107,6 +112,8 @@ class _RelationFinder:
             return measured
         if said.feeling and self._thing:
             return claim._replace(relation=said.feeling, target=self._bare(self._thing))
+        if prescribed := self._prescribed(claim):
+            return prescribed
         if not is_subject:
             return claim._replace(
                 relation="SAYS", target=phrase_of(clause.words, clause, self._talk)
@@ -125,6 +132,24 @@ class _RelationFinder:
         target = self._bare(self._thing) if is_bare or not rest else rest
         return claim._replace(relation=relation, target=target)
 
+    def _prescribed(self, claim: Claim) -> Claim | None:
+        """As in "My doctor took me off statins", which is news of the speaker."""
+        me, link = self._verb.next, self._verb.next.next
+        relation = {("take", "off"): "TAKEN_OFF", ("put", "on"): "IS_ON"}.get(
+            (self._verb.lemma, link.lower)
+        )
+        things = [
+            word
+            for word in self._clause.words
+            if word.index > link.index and word.dep in ("pobj", "dobj")
+        ]
+        if not (me.lower == "me" and relation and things and self._talk.speaker):
+            return None
+        kind = "state" if relation == "IS_ON" else claim.kind
+        return claim._replace(
+            source=self._talk.speaker, relation=relation, target=self._bare(things[0]), kind=kind
+        )
+
     def _verb_words(self) -> list[str]:
         verb, said = self._verb, self._said
         is_past = said.is_passive or (said.kind == "event" and verb.tag in ("VBD", "VBN"))
@@ -141,12 +166,19 @@ class _RelationFinder:
             parts.append(link.lower)
         elif verb.lemma == "get" and self._clause.finite.lemma == "have":
             parts = ["has"]
+        elif verb.lower in ("gave", "given") and self._is_handed_on():
+            parts = ["gave away"]
         relation = relation_name(" ".join(parts))
         return (
             "VISITED"
             if verb.lower == "been" and parts[-1] == "to"
             else _USUAL_NAMES.get(relation, relation)
         )
+
+    def _is_handed_on(self) -> bool:
+        thing = self._thing
+        is_own = thing and thing.lemma in lexicon.POSSESSIONS and self._talk.owners(thing)
+        return bool(is_own) and any(word.lower == "to" for word in self._clause.words)
 
     def _measured(self, claim: Claim, amount: Amount, is_subject: bool) -> Claim | None:
         """A state with a value, which the next value for the same thing replaces."""
@@ -156,10 +188,12 @@ class _RelationFinder:
             thing = None
         if amount.is_change or (self._said.is_being and (subject.is_noun or subject.is_name)):
             thing = next(iter(clause.of(self._verb, "dobj")), None) or subject
-            if not thing.is_noun and not thing.is_name:
+            if not (thing.is_noun or thing.is_name or (thing.lower, thing.dep) == ("it", "dobj")):
                 thing = amount.thing
-            is_own = thing and (thing.with_dep("poss") or thing.text.lower() in _OWN_FIGURES)
-            if thing is None or not (amount.is_change or is_own):
+            if thing is None or thing.lemma in lexicon.RELATIVES:
+                return None
+            is_own = thing.with_dep("poss") or thing.text.lower() in lexicon.OWN_FIGURES
+            if not (amount.is_change or is_own or DOSE.fullmatch(amount.value)):
                 return None
             owner = next(iter(self._talk.owners(thing)), claim.source)
             claim = claim._replace(source=owner, kind="state", value=amount.value)
@@ -197,7 +231,8 @@ class _RelationFinder:
             if thing.is_noun and (self._said.is_cancelled or not self._rest()):
                 return self._bare(thing)
             return self._rest(with_verb=not self._said.is_being or is_subject) or verb.lemma
-        return self._bare(thing) if verb.lemma in _HOLDING else self._rest(with_verb=True)
+        is_held = verb.lemma in _HOLDING or any(map(is_new_date, clause.words))
+        return self._bare(thing) if is_held else self._rest(with_verb=True)
 
     def _bare(self, thing: Word, amount: Amount | None = None) -> Party | str:
         """The thing's entity, or its words with no article, owner, amount or date."""
@@ -209,8 +244,10 @@ class _RelationFinder:
         asides = [
             word
             for word in self._clause.of(thing, "relcl", "appos", "advcl", "npadvmod")
-            if not (word is thing.next and word.is_name)
+            if word.index > thing.index and not (word is thing.next and word.is_name)
         ]
+        if self._verb.lemma == "switch":
+            asides += self._clause.of(thing, "prep")
         if amount:
             asides += self._clause.of(thing, "prep", "nummod")
         gone = {word for aside in asides for word in aside.subtree()}

@@ -15,6 +15,7 @@ Change = Literal["state", "start", "end", "past"]
 
 _SINCE = words("since from of starting")
 _UNTIL = words("until till")
+_RESCHEDULING = words("move push postpone reschedule shift delay")
 _THROUGH = words("to and through - –")
 
 
@@ -58,6 +59,14 @@ def timing_from(dates: list[Word], verb: Word, change: Change, said: date) -> Ti
     is_over = tense == "past" or (tense == "perfect" and _is_experience(verb))
     ended = change in ("end", "past") or (change == "state" and is_over and not is_ongoing)
     return Timing(start, end, ended and not end)
+
+
+def is_new_date(word: Word) -> bool:
+    """As in "The wedding was moved to 3 May", which lies ahead whatever the tense."""
+    verb = next((each for each in word.ancestors() if each.is_verb), None)
+    is_after_to = word.kind == "date" and word.previous.lower == "to" and not word.text.isdigit()
+    is_moved = verb is not None and verb.lemma in _RESCHEDULING
+    return is_after_to and is_moved and not is_duration(word.text)
 
 
 def _tense(verb: Word) -> Literal["past", "present", "perfect", "future"]:

@@ -35,8 +35,9 @@ DATE = rf"""(?i:(?:
     | (?:last|next|this(?:\spast)?)\s
       (?:{_MONTH}|{_WEEKDAY}|{_SEASON}|weekend|week|month|year|night|morning|afternoon|evening)
     | (?<=\bof\s)the\s(?:week|month|year)
-    | {_AMOUNT}(?![ -]old\b)(?:\s(?:ago|back))? | yesterday | today | tonight | tomorrow
-    | {_WEEKDAY}
+    | {_AMOUNT}(?![ -](?:old|pregnant)\b)(?:\s(?:ago|back))?
+    | yesterday | today | tonight | tomorrow | {_WEEKDAY}
+    | (?<=\bto\s)(?:january|february|july|september|october|november|december)
     | (?:{_AFTER_PREPOSITION}){_MONTH} | {_YEAR}(?![ .-]?\d{{3}}\b|[ .]\d{{4}})
     )\b)"""
 

@@ -23,6 +23,9 @@ def notice_topic(clause: Clause, talk: Conversation) -> None:
             talk.topic = _topic(thing, talk)
     elif subject.lower in ("i", "we"):
         things = _things_done(clause.verb, clause)
+        if len(things) == 1 and things[0].is_name and clause.verb.lemma in ("go", "fly", "travel"):
+            talk.topic = Topic(f"the trip to {things[0].text}", False, talk.speaker)
+            return
         if things or not any(word.lower in ("it", "them") for word in clause.words):
             talk.topic = _topic(things[0], talk) if len(things) == 1 else None
     else:
@@ -35,7 +38,7 @@ def _things_done(verb: Word, clause: Clause) -> list[Word]:
     """The verb's object, or else the activity or place that follows it."""
     if verb.with_dep("conj"):
         return []
-    if objects := clause.of(verb, "dobj"):
+    if objects := [word for word in clause.of(verb, "dobj") if word.kind != "date"]:
         return list(filter(_is_thing, objects))
     for inner in clause.of(verb, "xcomp"):
         return [inner] if inner.tag == "VBG" else _things_done(inner, clause)
@@ -56,6 +59,8 @@ def _determiners(noun: Word) -> set[str]:
 
 def _topic(head: Word, talk: Conversation) -> Topic | None:
     """Its short name: "the pottery class", of "a great pottery class that I found"."""
+    if head.next.lower == "of" and (head.with_dep("nummod") or head.text[0].isdigit()):
+        head = next(iter(head.next.with_dep("pobj")), head)  # "10 mg of lisinopril"
     if head.with_dep("conj") or head.next.lower == "of":
         return None
     if head.tag == "VBG":

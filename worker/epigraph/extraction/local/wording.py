@@ -4,6 +4,7 @@ from epigraph.extraction.local.clauses import AUXILIARY, Clause
 from epigraph.extraction.local.lexicon import words
 from epigraph.extraction.local.phrases import SUBJECT
 from epigraph.extraction.local.reference import Conversation, Party
+from epigraph.extraction.local.tense import is_new_date
 from epigraph.extraction.local.times import worded_date
 from epigraph.extraction.local.words import Word
 
@@ -114,6 +115,9 @@ def _topic_of(word: Word, clause: Clause, talk: Conversation) -> str | None:
         is_fresh = topic.raised_by is talk.speaker
         return topic.text if is_personal and is_fresh and not is_empty else None
     is_object = word.dep == "dobj" and word.head is verb and clause.subject.lower in ("i", "we")
+    is_object |= word.dep == "dobj" and (
+        _is_anyone(clause.subject) or verb.lemma in ("stop", "quit")
+    )
     return topic.text if is_object and verb.lemma not in _IDIOMS_WITH_IT else None
 
 
@@ -121,7 +125,12 @@ def _is_anyone(word: Word) -> bool:
     """In "They raised my rent to $900" it does not matter who did."""
     after = word.after()
     has_amount = any(each.tag == "CD" and each.previous.lower == "to" for each in after)
-    return word.lower == "they" and has_amount and after[0].tag == "VBD" and after[1].lower == "my"
+    return (
+        word.lower == "they"
+        and has_amount
+        and after[0].tag == "VBD"
+        and after[1].lower in ("my", "it")
+    )
 
 
 def _is_placeholder(word: Word) -> bool:
@@ -143,7 +152,10 @@ def _is_placeholder(word: Word) -> bool:
 def sentence_of(clause: Clause, talk: Conversation) -> str:
     text = phrase_of(clause.words, clause, talk)
     text += '"' * (text.count('"') % 2)
-    is_name = clause.words[0].is_name or clause.words[0].lower in SINGULAR | PLURAL | _HE_OR_SHE
+    first = clause.words[0]
+    is_name = (
+        first.is_name and not first.text.islower()
+    ) or first.lower in SINGULAR | PLURAL | _HE_OR_SHE
     return (text if is_name else text[0].upper() + text[1:]).removesuffix(".") + "."
 
 
@@ -178,8 +190,12 @@ class _Rewriter:
         self._named: set[Party] = set()
         self._is_shared_subject = any(word.lower == "i" for word in clause.subject.with_dep("conj"))
         # "They" is clear only if it can mean nobody but the subject.
+        subject = clause.subject
+        is_thing = subject.tag in ("NN", "VBG") or (subject.is_name and not talk.is_entity(subject))
+        is_thing &= subject.is_name or not talk.meant_by(subject)
+        is_thing &= not any(word.tag == "NNS" for word in clause.under(subject))
         self._may_say_they = (
-            is_reported or clause.subject.lower in ("i", "we") or self._is_shared_subject
+            is_reported or is_thing or subject.lower in ("i", "we") or self._is_shared_subject
         ) and not any(word.lower in _THEY for word in clause.words)
         self._is_speaker_named = self._is_reported = is_reported
         for word in clause.words:
@@ -267,7 +283,7 @@ class _Rewriter:
         verb = next((each for each in word.ancestors() if each.is_verb), self._clause.verb)
         finite = self._clause.finite if verb.tag != "VBD" else verb
         is_past = finite.tag == "VBD" or (finite.lemma == "have" and finite.dep == "aux")
-        is_past |= word.previous.lower == "since"
+        is_past = (is_past or word.previous.lower == "since") and not is_new_date(word)
         is_habit = word.previous.lower in ("every", "each", "a", "per")
         is_habit |= self._clause.subject.lemma in ("birthday", "anniversary")
         worded = None if is_habit else worded_date(word.text, self._talk.said, not is_past)

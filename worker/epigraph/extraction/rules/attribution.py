@@ -142,6 +142,9 @@ class Conversation:
             return False
         if value and said.count(value):
             return True
+        is_changed = claim.fact.withdrawn or claim.fact.valid_at
+        if is_changed and holder.is_user and said.has_any(language.CORRECTING):
+            return True  # "Sorry, I meant Monday."
         echoes = said.echoes(claim.predicate) > 0
         refers = echoes or said.has_any(language.REFERRING) or said.is_foreign
         asked = self._asked(holder, reply, claim)

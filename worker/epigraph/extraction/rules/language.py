@@ -30,6 +30,7 @@ ENDING = _words(
     """no not t never nope anymore longer quit left stopped sold gave cancelled canceled wrong
     mistake over off ended former used finished until lost broke fired"""
 )
+CORRECTING = _words("meant mean make change")
 NUMBER_WORDS = _words(
     """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety

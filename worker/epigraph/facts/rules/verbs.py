@@ -42,7 +42,7 @@ _ENDING_VERBS = {
     tuple(sorted(stem_set("plan subscribe member have use pay"))): """cancelled, canceled,
         cancels, cancel, called off, unsubscribed, abandoned""",
     (ANY_HABIT,): """quit, quits, stopped, gave up, given up, ceased, discontinued, came off,
-        went off, taken off, no longer, used to, formerly""",
+        went off, taken off, switched from, no longer, used to, formerly""",
 }
 _ENDS = {
     tuple(phrase.split()): ends
