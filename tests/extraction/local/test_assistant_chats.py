@@ -51,7 +51,7 @@ DENIALS = {
     "wait no, i'm not allergic to penicillin": "Dana ALLERGIC_TO penicillin withdrawn",
 }
 INSTRUCTIONS = {
-    "pls always answer in spanish": "Dana INSTRUCTS always answer in spanish",
+    "pls always answer in spanish": "Dana INSTRUCTS language of answers = spanish",
     "stop calling me buddy": "Dana INSTRUCTS stop calling me buddy",
     "I want shorter answers": "Dana INSTRUCTS give shorter answers",
     "from now on no markdown": "Dana INSTRUCTS no markdown",

@@ -67,7 +67,7 @@ SHAPES = {
     "I'm not moving to Paris after all.": "Dana LIVES_IN Paris withdrawn",
     "My birthday is April 17.": "Dana BORN_ON April 17",
     "From now on, use metric units.": "Dana INSTRUCTS use metric units",
-    "Can you always reply in French?": "Dana INSTRUCTS always reply in French",
+    "Can you always reply in French?": "Dana INSTRUCTS language of answers = French",
 }
 
 

@@ -7,7 +7,7 @@ import pytest
 from tests.support.deployment import Deployment
 
 # Each speaker says one line a month from January 2024, in a thread of their own. A pair is an
-# assistant's question and the reply, which are two episodes.
+# assistant's turn and the reply, which are two episodes.
 STORIES = {
     "Ada Dose": [
         "I take 10 mg of lisinopril",
@@ -26,6 +26,11 @@ STORIES = {
     "Kit Three": ["I'm vegetarian", "Keep your answers short", "We're saving for a house"],
     "Lou Husband": [("What's your husband's name?", "Tom.")],
     "Mo Job": ["I work at Stripe", *["Hello"] * 4, ("Still at Stripe?", "No, not since May.")],
+    "Ola Off": ["I take 10 mg of lisinopril", "I'm off lisinopril now"],
+    "Pam Switch": ["I take ibuprofen", "switched from ibuprofen to naproxen"],
+    "Quin Rent": ["My rent is $2,000", ("Noted.", "Make that $2,400")],
+    "Rae Town": ["I live in Leeds", ("Noted.", "sorry i meant York")],
+    "Sam Tongue": ["Always answer in Spanish", "actually, always reply in English"],
     "Ned Phone": ["My number is 415-555-0132.", "My old number 415-555-0132 no longer works."],
 }
 
@@ -79,6 +84,11 @@ HOLDING = {
     "Lou Husband": {"Lou Husband is married to Tom."},
     "Mo Job": set(),
     "Ned Phone": set(),
+    "Ola Off": {"Ola Off is off lisinopril now."},
+    "Pam Switch": {"Pam Switch switched from ibuprofen to naproxen."},
+    "Quin Rent": {"Quin Rent's rent is $2,400."},
+    "Rae Town": {"Rae Town lives in York."},
+    "Sam Tongue": {'Sam Tongue gave a standing instruction: "always reply in English".'},
 }
 
 

@@ -9,7 +9,7 @@ from epigraph.extraction.local.words import Sentence
 
 _STANDING = r"from now on|from here on|going forward|in (?:the )?future|by default"
 _OPENING = re.compile(
-    rf"(?:(?:please|pls|plz|also|and|oh|ok|okay|just|btw|so|{_STANDING}|remember to"
+    rf"(?:(?:please|pls|plz|also|and|oh|ok|okay|just|btw|so|actually|{_STANDING}|remember to"
     r"|make sure (?:to|you)"
     r"|(?:can|could|would|will) you|i(?: want| need|'d like| would like) you to"
     r"|i(?:'d| would) (?:prefer|rather) (?:that |if )?you|you (?:should|must))\b[,:\s]*)*",
@@ -35,6 +35,12 @@ _INSTRUCTION = re.compile(
     rf"|(?:when|whenever|every time) (?:i ask|you {_ACT}|you give)\b[^,]*, (?!i |you |it )",
     re.IGNORECASE,
 )
+_LANGUAGE = re.compile(
+    r"(?:always |only )?(?:answer|reply|respond|speak|talk|write)(?: to)?(?: me)?(?: only)? in"
+    r" (english|spanish|french|german|italian|portuguese|dutch|polish|russian|swedish|turkish"
+    r"|arabic|hindi|chinese|japanese|korean)",
+    re.IGNORECASE,
+)
 _ONE_TIME = re.compile(r"\b(?:this|that|these|those|it|the following|below|above)\b", re.IGNORECASE)
 
 
@@ -50,4 +56,7 @@ def instruction_in(sentence: Sentence, talk: Conversation) -> Claim | None:
     order = re.sub(rf",? (?:please|pls|plz|{_STANDING})$", "", order[0].lower() + order[1:])
     order = re.sub(r"^i(?: want|'d like| would like| need) ", "give ", order)
     wording = f'{talk.speaker.label} gave a standing instruction: "{order}".'
-    return Claim(talk.speaker, "INSTRUCTS", order, Timing(), wording, "instruction")
+    claim = Claim(talk.speaker, "INSTRUCTS", order, Timing(), wording, "instruction")
+    # As a value, the next language replaces it.
+    language = _LANGUAGE.fullmatch(order)
+    return claim._replace(target="language of answers", value=language[1]) if language else claim

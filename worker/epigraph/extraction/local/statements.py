@@ -1,5 +1,6 @@
 """Reads any clause as a fact: whom it is about, its kind, its relation, its target and value."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -257,7 +258,7 @@ class _RelationFinder:
         own = [word for word in own if word not in gone]
         while own and (own[0].dep in ("det", "predet", "advmod") or own[0].tag == "PRP$"):
             own = own[1:]
-        return self._text(own) or thing.text
+        return self._text(own).removeprefix("the ") or thing.text
 
     def _rest(self, with_verb: bool = False, after: Word | None = None) -> str:
         """What follows the verb."""
@@ -280,4 +281,5 @@ class _RelationFinder:
             and not (word.next.kind == "date" and word.tag == "IN")
             and word.lower not in ("not", "no", "anymore", "longer", "now")
         ]
-        return phrase_of(undated, self._clause, self._talk).strip(" ,-")
+        text = phrase_of(undated, self._clause, self._talk).strip(" ,-")
+        return re.sub(r" (?:too|so|very) much$", "", text)
