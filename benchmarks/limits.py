@@ -1,7 +1,7 @@
 """Each documented limit at a tenth and in full, before and after ANALYZE: CPU time and memory.
 
 The stages run in a child process, so that its peak memory is one case's. CPU time is that
-process's and its Postgres connections', which other work on the machine does not add to. Linux only.
+process's and its Postgres connections', so other work on the machine adds nothing. Linux only.
 """
 
 import argparse

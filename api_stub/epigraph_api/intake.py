@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from epigraph.errors import InvalidInput, Unavailable
 from epigraph.intake.accept import accept, in_list
 from epigraph.intake.admission import live_backlog
-from epigraph.storage.episodes import Receipt
+from epigraph.storage.results import Receipt
 from epigraph.storage.store import Store
 from epigraph_api.answers import RETRY_SOON
 from epigraph_api.batches import Batcher

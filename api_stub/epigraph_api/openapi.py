@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import FastAPI
 
 from epigraph.model.episode import Episode
-from epigraph.storage.ledger import Spending
+from epigraph.storage.results import Spending
 from epigraph_api.guard import HEALTH_PATHS
 
 EPISODE = {"$ref": "#/components/schemas/Episode"}

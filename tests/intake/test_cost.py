@@ -8,7 +8,7 @@ from epigraph.intake.cost import cost_of
 from epigraph.providers.base import Usage
 from epigraph.providers.openai_api import read_usage
 from epigraph.settings import load_settings
-from epigraph.storage.ledger import Spending
+from epigraph.storage.results import Spending
 
 PRICES = {"input_price": 2, "cached_input_price": 0.5, "output_price": 10, "embedding_price": 0.1}
 MILLION = 1_000_000

@@ -12,7 +12,7 @@ from operator import add
 from epigraph.embedded import servers as embedded
 from epigraph.graph.verification import verify
 from epigraph.intake.ingest import Ingestion
-from epigraph.intake.progress import Counts
+from epigraph.intake.results import Counts
 from epigraph.readers import Record
 from epigraph.storage.broker import task_name
 from epigraph.storage.ledger import STAGES

@@ -6,6 +6,7 @@ from typing import Any
 from fastapi import APIRouter, Depends, Response
 
 from epigraph.domains import keys, templates
+from epigraph.domains.results import Key, NewKey, Template
 from epigraph_api.access import TheStore, require_administrator
 from epigraph_api.answers import answer, documented
 from epigraph_api.parameters import WRITING, Body, Text
@@ -20,12 +21,12 @@ router = APIRouter(
 
 @dataclass(frozen=True, slots=True)
 class Keys:
-    keys: list[keys.Key]
+    keys: list[Key]
 
 
 @dataclass(frozen=True, slots=True)
 class Templates:
-    templates: list[templates.Template]
+    templates: list[Template]
 
 
 class KeyToMake(Body):
@@ -45,13 +46,13 @@ def list_keys(store: TheStore, domain: Text | None = None) -> Response:
     return answer(Keys(keys.list_keys(store, domain)))
 
 
-@router.post("/keys", status_code=201, response_model=keys.NewKey, responses=WRITING)
+@router.post("/keys", status_code=201, response_model=NewKey, responses=WRITING)
 def create_key(store: TheStore, body: KeyToMake) -> Response:
     """The secret is in this answer alone. With `domains` left out, the key reaches all."""
     return answer(keys.create(store, body.name, body.domains, body.access), 201)
 
 
-@router.delete("/keys/{id}", response_model=keys.Key, responses=WRITING)
+@router.delete("/keys/{id}", response_model=Key, responses=WRITING)
 def revoke_key(store: TheStore, id: Text) -> Response:
     return answer(keys.revoke(store, id))
 
@@ -61,7 +62,7 @@ def list_templates(store: TheStore) -> Response:
     return answer(Templates(templates.list_templates(store)))
 
 
-@router.put("/templates", response_model=templates.Template, responses=WRITING)
+@router.put("/templates", response_model=Template, responses=WRITING)
 def set_template(store: TheStore, body: TemplateToSet) -> Response:
     """For new domains whose names begin with `prefix`. Empty `settings` remove it."""
     return answer(templates.set_template(store, body.settings, body.prefix))

@@ -7,7 +7,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from starlette.concurrency import run_in_threadpool
 
-from epigraph.feed.changes import MAX_LIMIT, POLL_SECONDS, Changes, read_changes
+from epigraph.feed.changes import MAX_LIMIT, POLL_SECONDS, read_changes
+from epigraph.feed.results import Changes
 from epigraph.storage.store import Store
 from epigraph_api.access import Domain, TheCaller, TheStore
 from epigraph_api.answers import answer, documented

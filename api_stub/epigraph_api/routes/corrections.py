@@ -6,9 +6,11 @@ from typing import Annotated
 from fastapi import Query, Response
 
 from epigraph.corrections import about, facts, log
-from epigraph.corrections.correction import Correction
+from epigraph.corrections.results import Correction, ForgottenAbout
 from epigraph.curation import redaction
+from epigraph.curation.results import Redacted
 from epigraph.review import correction
+from epigraph.review.results import EntityCorrection
 from epigraph_api.access import Domain, TheCaller, TheStore
 from epigraph_api.answers import answer
 from epigraph_api.parameters import WRITING, Body, Text, domain_router
@@ -84,7 +86,7 @@ def withdraw_fact(
 
 @router.patch(
     "/entities/{entity:text}",
-    response_model=correction.EntityCorrection,
+    response_model=EntityCorrection,
     responses=WRITING,
     dependencies=IN_TURN,
 )
@@ -114,14 +116,14 @@ def undo_correction(store: TheStore, caller: TheCaller, domain: Domain, id: Text
     return answer(log.undo_correction(store, domain, id, actor=caller.name))
 
 
-@router.post("/redact", response_model=redaction.Redacted, responses=WRITING, dependencies=IN_TURN)
+@router.post("/redact", response_model=Redacted, responses=WRITING, dependencies=IN_TURN)
 def redact(store: TheStore, caller: TheCaller, domain: Domain, body: Redacting) -> Response:
     """Erases a phrase for good, and so needs `confirm`."""
     return answer(redaction.redact(store, domain, **body.model_dump(), actor=caller.name))
 
 
 @router.post(
-    "/forget-about", response_model=about.ForgottenAbout, responses=WRITING, dependencies=IN_TURN
+    "/forget-about", response_model=ForgottenAbout, responses=WRITING, dependencies=IN_TURN
 )
 def forget_about(store: TheStore, caller: TheCaller, domain: Domain, body: Subject) -> Response:
     """Lists the facts and messages about `query`. With the ids of some as `items`, takes those."""

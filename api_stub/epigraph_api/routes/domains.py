@@ -8,9 +8,10 @@ from fastapi import APIRouter, Response
 from pydantic import ConfigDict
 
 from epigraph.domains import catalog, settings
+from epigraph.domains.results import DeletedDomain, DomainView
 from epigraph.model.domain_settings import DomainSettings
 from epigraph.pipeline.status import retry_everywhere
-from epigraph.review.preview import Preview
+from epigraph.review.results import Preview
 from epigraph_api.access import Caller, Domain, TheCaller, TheStore, permitted
 from epigraph_api.answers import answer, documented
 from epigraph_api.parameters import WRITING, Text
@@ -51,7 +52,7 @@ class NewDomain(DomainChanges):
     name: Text
 
 
-def _info(view: catalog.DomainView) -> DomainInfo:
+def _info(view: DomainView) -> DomainInfo:
     """Which domain the server's own user has selected is none of a caller's business."""
     return DomainInfo(**{field.name: getattr(view, field.name) for field in fields(DomainInfo)})
 
@@ -109,7 +110,7 @@ def preview_settings(store: TheStore, domain: Domain, body: DomainSettings) -> R
 
 @router.delete(
     "/domains/{domain}",
-    response_model=catalog.DeletedDomain,
+    response_model=DeletedDomain,
     responses=WRITING,
     dependencies=IN_TURN,
 )

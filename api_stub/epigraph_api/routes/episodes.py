@@ -11,10 +11,13 @@ from starlette.concurrency import iterate_in_threadpool
 
 from epigraph.corrections import selectors
 from epigraph.curation import forget, update
+from epigraph.curation.results import Forgotten, Restored, Updated
 from epigraph.intake import accept, records
 from epigraph.intake.readable import Watch
+from epigraph.intake.results import RecordReceipt
 from epigraph.search import browse
-from epigraph.storage.episodes import Receipt
+from epigraph.search.results import EpisodeDetail, EpisodeView, Page
+from epigraph.storage.results import Receipt
 from epigraph_api.access import Domain, TheCaller, TheStore
 from epigraph_api.answers import answer, documented
 from epigraph_api.intake import MAX_LIST, Intake
@@ -50,7 +53,7 @@ class StoredEpisode(BaseModel):
 
 @dataclass(frozen=True, slots=True)
 class Thread:
-    episodes: list[browse.EpisodeView]
+    episodes: list[EpisodeView]
 
 
 class Restoring(Body):
@@ -98,7 +101,7 @@ async def add_episodes(
     return answer(receipts, 200 if watch.is_readable else 202)
 
 
-@router.post("/records", status_code=202, response_model=records.RecordReceipt, responses=WRITING)
+@router.post("/records", status_code=202, response_model=RecordReceipt, responses=WRITING)
 def add_record(
     store: TheStore,
     domain: Domain,
@@ -114,7 +117,7 @@ def read_thread(store: TheStore, domain: Domain, name: Text) -> Response:
     return answer(Thread(browse.read_thread(store, domain, name)))
 
 
-@router.get("/episodes", response_model=browse.Page)
+@router.get("/episodes", response_model=Page)
 def list_episodes(
     store: TheStore,
     domain: Domain,
@@ -146,15 +149,13 @@ def get_episode(store: TheStore, domain: Domain, id: EpisodeId) -> Response:
     return answer(accept.get_episode(store, domain, id))
 
 
-@router.get("/episode-details/{id:text}", response_model=browse.EpisodeDetail)
+@router.get("/episode-details/{id:text}", response_model=EpisodeDetail)
 def get_episode_details(store: TheStore, domain: Domain, id: EpisodeId) -> Response:
     """The version that reads see, all versions, and the entities and facts that it gave."""
     return answer(browse.show_episode(store, domain, id))
 
 
-@router.patch(
-    "/episodes/{id:text}", status_code=202, response_model=update.Updated, responses=WRITING
-)
+@router.patch("/episodes/{id:text}", status_code=202, response_model=Updated, responses=WRITING)
 def update_episode(
     store: TheStore,
     domain: Domain,
@@ -169,7 +170,7 @@ def update_episode(
 
 
 @router.delete(
-    "/episodes/{id:text}", response_model=forget.Forgotten, responses=WRITING, dependencies=IN_TURN
+    "/episodes/{id:text}", response_model=Forgotten, responses=WRITING, dependencies=IN_TURN
 )
 def forget_episode(
     store: TheStore,
@@ -189,7 +190,7 @@ def forget_episode(
 @router.post(
     "/episodes/{id:text}/restore",
     status_code=202,
-    response_model=forget.Restored,
+    response_model=Restored,
     responses=WRITING,
     dependencies=IN_TURN,
 )
@@ -200,7 +201,7 @@ def restore_episode(store: TheStore, caller: TheCaller, domain: Domain, id: Epis
 @router.post(
     "/restore",
     status_code=202,
-    response_model=forget.Restored,
+    response_model=Restored,
     responses=WRITING,
     dependencies=IN_TURN,
 )
@@ -211,7 +212,7 @@ def restore_episodes(
     return answer(forget.restore(store, domain, *body.ids, actor=caller.name), 202)
 
 
-@router.post("/forget", response_model=forget.Forgotten, responses=WRITING, dependencies=IN_TURN)
+@router.post("/forget", response_model=Forgotten, responses=WRITING, dependencies=IN_TURN)
 def forget_episodes(
     store: TheStore, caller: TheCaller, domain: Domain, body: Forgetting
 ) -> Response:

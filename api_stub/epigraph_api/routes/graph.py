@@ -6,6 +6,7 @@ from fastapi import Path, Query, Response
 
 from epigraph.errors import InvalidInput
 from epigraph.search import facts, lists, profiles, summaries
+from epigraph.search.results import EntityFacts, EntityPage, FactPage, Profile, Summary
 from epigraph_api.access import Domain, TheStore
 from epigraph_api.answers import answer
 from epigraph_api.parameters import Cursor, History, Text, Time, domain_router
@@ -16,7 +17,7 @@ _Limit = Annotated[int, Query(ge=1, le=lists.MAX_PAGE)]
 _ENTITY = "An id, a name, or an identifier such as an email address."
 
 
-@router.get("/entities", response_model=lists.EntityPage)
+@router.get("/entities", response_model=EntityPage)
 def list_entities(
     store: TheStore,
     domain: Domain,
@@ -27,7 +28,7 @@ def list_entities(
     return answer(lists.list_entities(store, domain, type=type, limit=limit, cursor=cursor))
 
 
-@router.get("/entities/{entity:text}", response_model=profiles.Profile)
+@router.get("/entities/{entity:text}", response_model=Profile)
 def get_entity(
     store: TheStore,
     domain: Domain,
@@ -45,7 +46,7 @@ def get_entity(
     return answer(profile)
 
 
-@router.get("/facts", response_model=facts.EntityFacts | lists.FactPage)
+@router.get("/facts", response_model=EntityFacts | FactPage)
 def get_facts(
     store: TheStore,
     domain: Domain,
@@ -78,7 +79,7 @@ def get_facts(
     return answer(found)
 
 
-@router.get("/summary", response_model=summaries.Summary)
+@router.get("/summary", response_model=Summary)
 def summarize(
     store: TheStore,
     domain: Domain,

@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import Query, Response
 
 from epigraph.curation import links, traversal
+from epigraph.curation.results import Traversal
 from epigraph.model.links import DEFAULT_TYPE
 from epigraph_api.access import Domain, TheCaller, TheStore, permitted
 from epigraph_api.answers import answer
@@ -34,7 +35,7 @@ class Unlinked:
     removed: int
 
 
-@router.get("/links", response_model=traversal.Traversal)
+@router.get("/links", response_model=Traversal)
 def traverse(
     store: TheStore,
     caller: TheCaller,

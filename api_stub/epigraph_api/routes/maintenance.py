@@ -10,8 +10,11 @@ from fastapi import Query, Response
 from fastapi.responses import StreamingResponse
 
 from epigraph.curation import audit, capacity, retention
+from epigraph.curation.results import AuditEntry, Capacity
 from epigraph.domains import reprocess
+from epigraph.domains.results import Reembedding, Reextraction
 from epigraph.graph import verification
+from epigraph.graph.results import Rebuilt
 from epigraph.interchange.export import write_export
 from epigraph_api.access import Domain, TheStore
 from epigraph_api.answers import answer
@@ -25,7 +28,7 @@ _PIECE_BYTES = 1 << 20
 
 @dataclass(frozen=True, slots=True)
 class AuditLog:
-    entries: list[audit.AuditEntry]
+    entries: list[AuditEntry]
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +76,7 @@ def get_audit_log(
     return answer(AuditLog(entries))
 
 
-@router.get("/capacity", response_model=capacity.Capacity)
+@router.get("/capacity", response_model=Capacity)
 def get_capacity(store: TheStore, domain: Domain) -> Response:
     return answer(capacity.capacity(store, domain))
 
@@ -84,17 +87,13 @@ def apply_retention(store: TheStore, domain: Domain) -> Response:
     return answer(Retained(retention.apply(store, domain)))
 
 
-@router.post(
-    "/verify", response_model=verification.Rebuilt, responses=WRITING, dependencies=IN_TURN
-)
+@router.post("/verify", response_model=Rebuilt, responses=WRITING, dependencies=IN_TURN)
 def verify(store: TheStore, domain: Domain) -> Response:
     """Compares the graph with one rebuilt from its evidence, and changes nothing."""
     return answer(verification.verify(store, domain))
 
 
-@router.post(
-    "/rebuild", response_model=verification.Rebuilt, responses=WRITING, dependencies=IN_TURN
-)
+@router.post("/rebuild", response_model=Rebuilt, responses=WRITING, dependencies=IN_TURN)
 def rebuild(store: TheStore, domain: Domain) -> Response:
     return answer(verification.rebuild(store, domain))
 
@@ -102,7 +101,7 @@ def rebuild(store: TheStore, domain: Domain) -> Response:
 @router.post(
     "/reextract",
     status_code=202,
-    response_model=reprocess.Reextraction,
+    response_model=Reextraction,
     responses=WRITING,
     dependencies=IN_TURN,
 )
@@ -114,7 +113,7 @@ def reextract(store: TheStore, domain: Domain) -> Response:
 @router.post(
     "/reembed",
     status_code=202,
-    response_model=reprocess.Reembedding,
+    response_model=Reembedding,
     responses=WRITING,
     dependencies=IN_TURN,
 )

@@ -6,7 +6,8 @@ from fastapi import Query, Response
 from pydantic import Field
 
 from epigraph.review import candidates, comparison, explain, merges, sweep, undo
-from epigraph.review.history import MergeEvent, MergeHistory, history_page
+from epigraph.review.history import MergeHistory, history_page
+from epigraph.review.results import Candidates, Comparison, Explanation, MergeEvent, SweepReport
 from epigraph_api.access import Domain, TheCaller, TheStore
 from epigraph_api.answers import answer
 from epigraph_api.parameters import WRITING, Body, Text, domain_router
@@ -36,7 +37,7 @@ class Merging(Body):
     into: Text
 
 
-@router.get("/merges", response_model=candidates.Candidates)
+@router.get("/merges", response_model=Candidates)
 def list_candidates(
     store: TheStore,
     domain: Domain,
@@ -82,7 +83,7 @@ def list_merge_events(
     )
 
 
-@router.get("/merges/{id}", response_model=comparison.Comparison)
+@router.get("/merges/{id}", response_model=Comparison)
 def compare_candidate(store: TheStore, domain: Domain, id: Text) -> Response:
     """Both sides with their facts and quotes, and what matches and conflicts."""
     return answer(comparison.compare(store, domain, id))
@@ -112,7 +113,7 @@ def split_entity(store: TheStore, caller: TheCaller, domain: Domain, body: Split
     return answer(merges.split(store, domain, **body.model_dump(), reviewer=caller.name))
 
 
-@router.get("/explanations/{entity:text}", response_model=explain.Explanation)
+@router.get("/explanations/{entity:text}", response_model=Explanation)
 def explain_entity(
     store: TheStore, domain: Domain, entity: Text, limit: Limit = 50, offset: Offset = 0
 ) -> Response:
@@ -120,7 +121,7 @@ def explain_entity(
     return answer(explain.explain(store, domain, entity, limit=limit, offset=offset))
 
 
-@router.post("/sweep", response_model=sweep.SweepReport, responses=WRITING, dependencies=IN_TURN)
+@router.post("/sweep", response_model=SweepReport, responses=WRITING, dependencies=IN_TURN)
 def sweep_domain(store: TheStore, domain: Domain, body: Sweeping | None = None) -> Response:
     """Settles identity now, for what changed since the last sweep or for everything."""
     return answer(sweep.sweep(store, domain, **(body or Sweeping()).model_dump()))

@@ -5,7 +5,8 @@ from typing import Annotated
 from fastapi import Query, Response
 
 from epigraph.profile import profile
-from epigraph.search.facts import FactView
+from epigraph.profile.results import UserProfile
+from epigraph.search.results import FactView
 from epigraph_api.access import Domain, TheCaller, TheStore
 from epigraph_api.answers import answer
 from epigraph_api.parameters import WRITING, Text, domain_router
@@ -13,7 +14,7 @@ from epigraph_api.parameters import WRITING, Text, domain_router
 router = domain_router("profile")
 
 
-@router.get("/profile", response_model=profile.UserProfile)
+@router.get("/profile", response_model=UserProfile)
 def get_profile(
     store: TheStore,
     domain: Domain,

@@ -10,10 +10,12 @@ from pydantic import Field
 from starlette.concurrency import run_in_threadpool
 
 from epigraph.intake import imports
-from epigraph.intake.failures import Failures, list_failures
-from epigraph.intake.progress import EpisodeSet, Progress
+from epigraph.intake.failures import list_failures
+from epigraph.intake.progress import EpisodeSet
+from epigraph.intake.results import Failures, ImportView, Progress
 from epigraph.intake.wait import wait_for
 from epigraph.pipeline import status
+from epigraph.pipeline.results import Status
 from epigraph_api.access import Domain, TheStore
 from epigraph_api.answers import answer
 from epigraph_api.parameters import WRITING, Body, Text, domain_router
@@ -32,7 +34,7 @@ class Waiting(Body):
 
 @dataclass(frozen=True, slots=True)
 class Imports:
-    imports: list[imports.ImportView]
+    imports: list[ImportView]
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +43,7 @@ class Retried:
     ids: list[str]
 
 
-@router.get("/status", response_model=status.Status)
+@router.get("/status", response_model=Status)
 def get_status(store: TheStore, domain: Domain) -> Response:
     return answer(status.status(store, domain))
 
@@ -84,12 +86,12 @@ def list_imports(
     return answer(Imports(imports.list_imports(store, domain, limit)))
 
 
-@router.get("/imports/{id}", response_model=imports.ImportView)
+@router.get("/imports/{id}", response_model=ImportView)
 def show_import(store: TheStore, domain: Domain, id: Text) -> Response:
     return answer(imports.show_import(store, domain, id))
 
 
-@router.post("/imports/{id}/{action}", response_model=imports.ImportView, responses=WRITING)
+@router.post("/imports/{id}/{action}", response_model=ImportView, responses=WRITING)
 def steer_import(
     store: TheStore, domain: Domain, id: Text, action: Literal["pause", "resume", "cancel"]
 ) -> Response:

@@ -8,7 +8,8 @@ from fastapi import Depends, Query, Response
 from epigraph.profile.profile import context_with_profile
 from epigraph.search import context
 from epigraph.search.filters import Filters
-from epigraph.search.search import KINDS, MAX_LIMIT, Results
+from epigraph.search.results import Context, Results
+from epigraph.search.search import KINDS, MAX_LIMIT
 from epigraph.search.search import search as find_hits
 from epigraph_api.access import Domain, TheStore
 from epigraph_api.answers import answer
@@ -43,7 +44,7 @@ def search(
     return answer(found)
 
 
-@router.get("/context", response_model=context.Context)
+@router.get("/context", response_model=Context)
 def get_context(
     store: TheStore,
     domain: Domain,

@@ -1,6 +1,6 @@
 import pytest
 
-from epigraph.intake.progress import Counts
+from epigraph.intake.results import Counts
 from tests.support import chaos
 
 

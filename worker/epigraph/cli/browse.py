@@ -21,9 +21,7 @@ from epigraph.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from epigraph.search.browse import EpisodeView
-    from epigraph.search.facts import FactView
-    from epigraph.search.profiles import Profile
+    from epigraph.search.results import EpisodeView, FactView, Profile
 
 _SOURCES_SHOWN = 3
 

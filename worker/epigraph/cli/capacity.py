@@ -18,7 +18,7 @@ from epigraph.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from epigraph.curation.retention import Retention
+    from epigraph.curation.results import Retention
 
 
 def register(app: typer.Typer) -> None:

@@ -16,7 +16,7 @@ from epigraph.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from epigraph.feed.changes import Change
+    from epigraph.feed.results import Change
 
 
 def register(app: typer.Typer) -> None:

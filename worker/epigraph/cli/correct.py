@@ -18,8 +18,8 @@ from epigraph.cli.common import (
 from epigraph.cli.confirmation import DryRunOption, actor, offer_undo
 
 if TYPE_CHECKING:
-    from epigraph.corrections.correction import Correction
-    from epigraph.search.facts import FactView
+    from epigraph.corrections.results import Correction
+    from epigraph.search.results import FactView
 
 Value = Annotated[str | None, typer.Option(help="An amount, such as '20 mg'.")]
 Start = Annotated[

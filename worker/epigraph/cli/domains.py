@@ -22,7 +22,7 @@ from epigraph.cli.confirmation import YesOption, actor, require_consent
 from epigraph.cli.settings_file import read_settings
 
 if TYPE_CHECKING:
-    from epigraph.domains.catalog import DomainView
+    from epigraph.domains.results import DomainView
 
 Name = Annotated[str | None, typer.Argument(metavar="NAME", show_default=False)]
 Description = Annotated[str | None, typer.Option(help="What it is for.", show_default=False)]

@@ -18,8 +18,8 @@ from epigraph.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from epigraph.identity.lookup import EntityView
-    from epigraph.search.facts import FactView
+    from epigraph.identity.results import EntityView
+    from epigraph.search.results import FactView
 
 _SOURCES_SHOWN = 3
 

@@ -22,9 +22,7 @@ from epigraph.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from epigraph.search.context import Context
-    from epigraph.search.search import Hit
-    from epigraph.search.summaries import Summary
+    from epigraph.search.results import Context, Hit, Summary
 
 # A query may begin with a minus, and "-python" must not be read as -p -y -t -h.
 _TAKES_ANY_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}

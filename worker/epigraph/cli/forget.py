@@ -21,7 +21,7 @@ from epigraph.cli.correct import list_effects
 from epigraph.cli.redact import forget_about
 
 if TYPE_CHECKING:
-    from epigraph.curation.forget import Forgotten
+    from epigraph.curation.results import Forgotten
 
 _LISTED = 20
 

@@ -19,9 +19,8 @@ from epigraph.cli.common import (
 from epigraph.cli.progress import Bar
 
 if TYPE_CHECKING:
-    from epigraph.graph.snapshots import DifferentRow
-    from epigraph.graph.verification import Rebuilt
-    from epigraph.review.sweep import SweepReport
+    from epigraph.graph.results import DifferentRow, Rebuilt
+    from epigraph.review.results import SweepReport
 
 
 def register(app: typer.Typer) -> None:

@@ -19,8 +19,7 @@ from epigraph.cli.progress import WaitOption, follow, should_wait
 from epigraph.cli.status import progress_lines, time_left
 
 if TYPE_CHECKING:
-    from epigraph.intake.batch_views import BatchProgress
-    from epigraph.intake.imports import ImportView
+    from epigraph.intake.results import BatchProgress, ImportView
 
 ImportId = Annotated[str, typer.Argument(metavar="ID", help="As `ingest` printed it.")]
 

@@ -18,13 +18,14 @@ from epigraph.intake.cost import cost_of
 from epigraph.intake.estimate import estimate
 from epigraph.intake.ingest import Ingestion, admitted_batches, checked_batches
 from epigraph.intake.models import describe_models
-from epigraph.intake.progress import EpisodeSet, Progress, progress
+from epigraph.intake.progress import EpisodeSet, progress
+from epigraph.intake.results import Progress
 from epigraph.pipeline.fleet.embedded import working
 from epigraph.readers import Omission, Problem, ReadOptions, Record, read
 from epigraph.readers.archives import Archive
 from epigraph.readers.results import OMISSIONS
 from epigraph.storage import domains
-from epigraph.storage.ledger import Spending
+from epigraph.storage.results import Spending
 from epigraph.storage.store import Store
 
 _PROBLEMS_SHOWN = 100

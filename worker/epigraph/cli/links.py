@@ -18,7 +18,7 @@ from epigraph.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from epigraph.curation.traversal import Step
+    from epigraph.curation.results import Step
 
 Source = Annotated[str, typer.Argument(help="The id of the episode that it starts at.")]
 Target = Annotated[str, typer.Argument(help="The id of the episode that it leads to.")]

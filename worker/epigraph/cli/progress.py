@@ -13,7 +13,9 @@ from epigraph.cli.common import counted, one_line, warn
 from epigraph.errors import EpigraphError
 
 if TYPE_CHECKING:
-    from epigraph.intake.progress import EpisodeSet, Failure, Progress
+    from epigraph.intake.progress import EpisodeSet
+    from epigraph.intake.results import Progress
+    from epigraph.storage.results import Failure
     from epigraph.storage.store import Store
 
 WaitOption = Annotated[

@@ -20,8 +20,8 @@ from epigraph.cli.confirmation import DryRunOption, YesOption, actor, require_co
 from epigraph.errors import Conflict
 
 if TYPE_CHECKING:
-    from epigraph.corrections.about import Item
-    from epigraph.curation.redaction import Redacted
+    from epigraph.corrections.results import Item
+    from epigraph.curation.results import Redacted
 
 
 def register(app: typer.Typer) -> None:

@@ -6,14 +6,20 @@ from typing import TYPE_CHECKING
 from epigraph.cli.common import counted, one_line, say, table, warn
 
 if TYPE_CHECKING:
-    from epigraph.identity.lookup import EntityView
-    from epigraph.review.candidates import Candidate, Candidates
-    from epigraph.review.comparison import Comparison, SideView, WeightView
-    from epigraph.review.explain import Explanation
-    from epigraph.review.history import MergeEvent, MergeHistory
+    from epigraph.identity.results import EntityView
+    from epigraph.review.history import MergeHistory
     from epigraph.review.merges import Decided
-    from epigraph.review.preview import Preview
-    from epigraph.search.facts import FactView
+    from epigraph.review.results import (
+        Candidate,
+        Candidates,
+        Comparison,
+        Explanation,
+        MergeEvent,
+        Preview,
+        SideView,
+        WeightView,
+    )
+    from epigraph.search.results import FactView
 
 # As done, and as it would be done.
 _OUTCOMES = {

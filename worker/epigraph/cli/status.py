@@ -22,9 +22,9 @@ from epigraph.cli.common import (
 from epigraph.cli.progress import WaitOption, batch_line, describe, follow_each, should_wait
 
 if TYPE_CHECKING:
-    from epigraph.intake.progress import Progress
-    from epigraph.pipeline.status import Status
-    from epigraph.storage.ledger import Spending
+    from epigraph.intake.results import Progress
+    from epigraph.pipeline.results import Status
+    from epigraph.storage.results import Spending
 
 _WATCH_SECONDS = 2
 _FAILURES_SHOWN = 20

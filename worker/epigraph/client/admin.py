@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any, Literal
 from epigraph.client.base import ClientBase
 
 if TYPE_CHECKING:
-    from epigraph.client.results import (
+    from epigraph.domains.results import (
         DeletedDomain,
         DomainView,
         Key,
         NewKey,
-        Preview,
         Reembedding,
         Reextraction,
         Template,
     )
+    from epigraph.review.results import Preview
 
 
 class AdminMethods(ClientBase):

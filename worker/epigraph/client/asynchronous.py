@@ -14,7 +14,7 @@ from epigraph.client.feed import FOLLOW_SECONDS
 if TYPE_CHECKING:
     import httpx2
 
-    from epigraph.client.results import Change
+    from epigraph.feed.results import Change
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")

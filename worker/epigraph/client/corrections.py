@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 from epigraph.client.base import ClientBase
 
 if TYPE_CHECKING:
-    from epigraph.client.results import Correction, EntityCorrection, ForgottenAbout, Redacted
+    from epigraph.corrections.results import Correction, ForgottenAbout
+    from epigraph.curation.results import Redacted
+    from epigraph.review.results import EntityCorrection
 
 
 class CorrectionMethods(ClientBase):

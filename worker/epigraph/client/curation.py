@@ -9,13 +9,17 @@ from typing import TYPE_CHECKING, Any
 from epigraph.client.base import ClientBase
 
 if TYPE_CHECKING:
-    from epigraph.curation.audit import AuditEntry
-    from epigraph.curation.capacity import Capacity
-    from epigraph.curation.forget import Forgotten, Restored
-    from epigraph.curation.links import CrossReference, Link
-    from epigraph.curation.traversal import Traversal
-    from epigraph.curation.update import Updated
-    from epigraph.intake.records import RecordReceipt
+    from epigraph.curation.results import (
+        AuditEntry,
+        Capacity,
+        CrossReference,
+        Forgotten,
+        Link,
+        Restored,
+        Traversal,
+        Updated,
+    )
+    from epigraph.intake.results import RecordReceipt
 
 
 class CurationMethods(ClientBase):

@@ -10,12 +10,8 @@ from typing import TYPE_CHECKING
 from epigraph.client.base import ClientBase
 
 if TYPE_CHECKING:
-    from epigraph.client.results import (
-        Change,
-        Changes,
-        EntityPage,
-        FactPage,
-    )
+    from epigraph.feed.results import Change, Changes
+    from epigraph.search.results import EntityPage, FactPage
 
 
 FOLLOW_SECONDS = 30

@@ -11,13 +11,11 @@ if TYPE_CHECKING:
     from sqlalchemy import Connection
     from sqlalchemy.orm import Session
 
-    from epigraph.intake.failures import Failures
-    from epigraph.intake.imports import ImportView
-    from epigraph.intake.progress import Progress
+    from epigraph.intake.results import Failures, ImportView, Progress
     from epigraph.model.episode import Episode
-    from epigraph.pipeline.status import Status
-    from epigraph.search.facts import EntityFacts
-    from epigraph.storage.episodes import Receipt
+    from epigraph.pipeline.results import Status
+    from epigraph.search.results import EntityFacts
+    from epigraph.storage.results import Receipt
 
 
 def finished(result: "Progress") -> "Progress":

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from epigraph.client.base import ClientBase
 
 if TYPE_CHECKING:
-    from epigraph.client.results import FactView, UserProfile
+    from epigraph.profile.results import UserProfile
+    from epigraph.search.results import FactView
 
 
 class ProfileMethods(ClientBase):

@@ -1,41 +1,54 @@
 """The types that the client's methods return."""
 
-from epigraph.corrections.about import ForgottenAbout
-from epigraph.corrections.correction import Correction
-from epigraph.curation.audit import AuditEntry
-from epigraph.curation.capacity import Capacity
-from epigraph.curation.forget import Forgotten, Restored
-from epigraph.curation.links import CrossReference, Link
-from epigraph.curation.redaction import Redacted
-from epigraph.curation.traversal import Traversal
-from epigraph.curation.update import Updated
-from epigraph.domains.catalog import DeletedDomain, DomainView
-from epigraph.domains.keys import Key, NewKey
-from epigraph.domains.reprocess import Reembedding, Reextraction
-from epigraph.domains.templates import Template
-from epigraph.feed.changes import Change, Changes
-from epigraph.graph.verification import Rebuilt
-from epigraph.intake.failures import Failures
-from epigraph.intake.imports import ImportView
-from epigraph.intake.progress import Progress
-from epigraph.intake.records import RecordReceipt
-from epigraph.pipeline.status import Status
-from epigraph.profile.profile import UserProfile
-from epigraph.review.candidates import Candidates
-from epigraph.review.comparison import Comparison
-from epigraph.review.correction import EntityCorrection
-from epigraph.review.explain import Explanation
-from epigraph.review.history import MergeEvent
-from epigraph.review.preview import Preview
-from epigraph.review.sweep import SweepReport
-from epigraph.search.browse import EpisodeDetail, EpisodeView, Page
-from epigraph.search.context import Context
-from epigraph.search.facts import EntityFacts, FactView
-from epigraph.search.lists import EntityPage, FactPage
-from epigraph.search.profiles import Profile
-from epigraph.search.search import Results
-from epigraph.search.summaries import Summary
-from epigraph.storage.episodes import Receipt
+from epigraph.corrections.results import Correction, ForgottenAbout
+from epigraph.curation.results import (
+    AuditEntry,
+    Capacity,
+    CrossReference,
+    Forgotten,
+    Link,
+    Redacted,
+    Restored,
+    Traversal,
+    Updated,
+)
+from epigraph.domains.results import (
+    DeletedDomain,
+    DomainView,
+    Key,
+    NewKey,
+    Reembedding,
+    Reextraction,
+    Template,
+)
+from epigraph.feed.results import Change, Changes
+from epigraph.graph.results import Rebuilt
+from epigraph.intake.results import Failures, ImportView, Progress, RecordReceipt
+from epigraph.pipeline.results import Status
+from epigraph.profile.results import UserProfile
+from epigraph.review.results import (
+    Candidates,
+    Comparison,
+    EntityCorrection,
+    Explanation,
+    MergeEvent,
+    Preview,
+    SweepReport,
+)
+from epigraph.search.results import (
+    Context,
+    EntityFacts,
+    EntityPage,
+    EpisodeDetail,
+    EpisodeView,
+    FactPage,
+    FactView,
+    Page,
+    Profile,
+    Results,
+    Summary,
+)
+from epigraph.storage.results import Receipt
 
 __all__ = [
     "AuditEntry",

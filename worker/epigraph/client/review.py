@@ -6,12 +6,8 @@ from typing import TYPE_CHECKING, Literal
 from epigraph.client.base import ClientBase
 
 if TYPE_CHECKING:
-    from epigraph.graph.verification import Rebuilt
-    from epigraph.review.candidates import Candidates
-    from epigraph.review.comparison import Comparison
-    from epigraph.review.explain import Explanation
-    from epigraph.review.history import MergeEvent
-    from epigraph.review.sweep import SweepReport
+    from epigraph.graph.results import Rebuilt
+    from epigraph.review.results import Candidates, Comparison, Explanation, MergeEvent, SweepReport
 
 
 class ReviewMethods(ClientBase):

@@ -9,11 +9,15 @@ from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
 from epigraph.client.base import ClientBase
 
 if TYPE_CHECKING:
-    from epigraph.search.browse import EpisodeDetail, EpisodeView, Page
-    from epigraph.search.context import Context
-    from epigraph.search.profiles import Profile
-    from epigraph.search.search import Results
-    from epigraph.search.summaries import Summary
+    from epigraph.search.results import (
+        Context,
+        EpisodeDetail,
+        EpisodeView,
+        Page,
+        Profile,
+        Results,
+        Summary,
+    )
 
 
 class FilterArguments(TypedDict, total=False):

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from textwrap import wrap
-from typing import Literal
 
 from epigraph.corrections import queries, rules
 from epigraph.corrections.facts import withdraw_fact
+from epigraph.corrections.results import ForgottenAbout, Item
 from epigraph.corrections.rules import Excerpt, Said
 from epigraph.curation.redaction import MAX_PHRASE_LENGTH, erase_messages, redact
 from epigraph.errors import Conflict
@@ -17,7 +17,7 @@ from epigraph.model.text import digest
 from epigraph.model.vocabulary import TIE
 from epigraph.search.facts import fact_views_by_id
 from epigraph.search.filters import Filters
-from epigraph.search.hits import Hit
+from epigraph.search.results import Hit
 from epigraph.search.rules.words import stems_in
 from epigraph.search.search import search
 from epigraph.storage import domains, episodes, redacted
@@ -27,30 +27,6 @@ from epigraph.storage.store import Store
 
 _MAX_HITS = 200
 _MAX_GUESSES = 3
-
-
-@dataclass(frozen=True, slots=True)
-class Item:
-    """A fact, or the sentences of one message that are about it."""
-
-    # A message's id changes with its text, so only what was shown can be confirmed.
-    id: str
-    kind: Literal["fact", "message"]
-    # A message has none once it is erased.
-    text: str | None
-    episode: str | None = None
-    message: int | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class ForgottenAbout:
-    """`read_again` is the episodes that are queued, and are out of view until they are done."""
-
-    items: list[Item]
-    # Nothing had the query's words, so these are only the nearest in meaning.
-    is_guess: bool
-    dry_run: bool
-    read_again: list[str]
 
 
 def forget_about(

@@ -8,15 +8,16 @@ from typing import Any, NamedTuple
 from uuid import uuid4
 
 from epigraph.corrections import log, queries
-from epigraph.corrections.correction import Correction
 from epigraph.corrections.episodes import Party, known_party, state
+from epigraph.corrections.results import Correction
 from epigraph.errors import Conflict, InvalidInput, NotFound
 from epigraph.identity.lookup import entity_views, find_entities, require_entity
 from epigraph.intake.models import open_domain
 from epigraph.model.dates import as_period, format_instant
 from epigraph.model.text import clean, fold
 from epigraph.model.vocabulary import IDENTITY_RELATIONS, UNKNOWN_TYPE, takes_literal
-from epigraph.search.facts import FactView, fact_views_by_id
+from epigraph.search.facts import fact_views_by_id
+from epigraph.search.results import FactView
 from epigraph.storage import audit, domains
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain

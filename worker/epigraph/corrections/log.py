@@ -9,13 +9,14 @@ from uuid import UUID
 from pydantic import BaseModel
 
 from epigraph.corrections import queries
-from epigraph.corrections.correction import Correction
+from epigraph.corrections.results import Correction
 from epigraph.curation import removal
 from epigraph.errors import InvalidInput, NotFound
 from epigraph.graph import publication
 from epigraph.model.dates import format_instant
 from epigraph.model.text import clean
-from epigraph.search.facts import FactView, fact_views_by_id
+from epigraph.search.facts import fact_views_by_id
+from epigraph.search.results import FactView
 from epigraph.storage import audit, domains, episodes
 from epigraph.storage.change import Change
 from epigraph.storage.database import Transaction

@@ -2,14 +2,14 @@
 
 from collections.abc import Collection
 
-from epigraph.corrections.correction import Correction
 from epigraph.corrections.facts import withdraw_fact
 from epigraph.corrections.log import undo_correction
+from epigraph.corrections.results import Correction
 from epigraph.curation import forget as episode_forgetting
-from epigraph.curation.forget import Forgotten
+from epigraph.curation.results import Forgotten
 from epigraph.errors import InvalidInput
-from epigraph.review.history import MergeEvent
 from epigraph.review.merges import DEFAULT_REVIEWER
+from epigraph.review.results import MergeEvent
 from epigraph.review.undo import undo
 from epigraph.storage import domains, episodes
 from epigraph.storage.store import Store

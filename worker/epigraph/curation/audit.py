@@ -1,12 +1,11 @@
 """Reads the audit log: every change to a domain, and no word of any episode."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
-from datetime import date, datetime
-from typing import Any
+from datetime import date
 
 from epigraph.curation import selection
 from epigraph.curation.queries.reports import audit_entries
+from epigraph.curation.results import AuditEntry
 from epigraph.errors import InvalidInput
 from epigraph.model.dates import last_instant, parse_period
 from epigraph.model.text import clean
@@ -30,18 +29,6 @@ ACTIONS = (
     *("merge", "undo", "split", "reject", "defer", "create-domain", "configure", "delete-domain"),
 )
 MAX_LIMIT = 100_000
-
-
-@dataclass(frozen=True, slots=True)
-class AuditEntry:
-    """`number` is the episode's sequence number. Once it is erased, `episode` is None."""
-
-    at: datetime
-    action: str
-    actor: str | None
-    number: int | None
-    episode: str | None
-    details: dict[str, Any]
 
 
 def audit_log(

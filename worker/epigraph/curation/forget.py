@@ -1,58 +1,15 @@
 """Forgets episodes, softly or for good, and restores those that were forgotten softly."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
 
 from epigraph.curation import removal, selection
+from epigraph.curation.results import Forgotten, ForgottenEpisode, Restored
 from epigraph.curation.rules.selectors import parse_selector
 from epigraph.errors import Conflict, InvalidInput
 from epigraph.model.text import clean
-from epigraph.search.facts import FactView
 from epigraph.storage import audit, curated, domains, episodes, forgotten, ledger
 from epigraph.storage.database import Transaction
 from epigraph.storage.store import Store
-
-
-@dataclass(frozen=True, slots=True)
-class ForgottenEpisode:
-    """One that was hidden already has no `title` or `excerpt`."""
-
-    id: str
-    number: int
-    occurred_at: datetime
-    title: str | None
-    excerpt: str | None
-
-
-@dataclass(frozen=True, slots=True)
-class Forgotten:
-    """What went, or on a dry run what would. `remaining` is the log's size without them.
-
-    `read_again` is the episodes whose extractor had been shown one of them, and are now queued.
-    """
-
-    episodes: list[ForgottenEpisode]
-    hard: bool
-    dry_run: bool
-    remaining: int
-    read_again: list[str]
-    # For the selector `fact:ID`: what was withdrawn, the correction that did it, and the facts
-    # that it had ended.
-    facts: list[FactView] = field(default_factory=list)
-    correction: str | None = None
-    holding_again: list[FactView] = field(default_factory=list)
-
-    @property
-    def needs_confirming(self) -> bool:
-        return len(self.episodes) > (0 if self.hard else 1)
-
-
-@dataclass(frozen=True, slots=True)
-class Restored:
-    restored: list[str]
-    not_forgotten: list[str]
-    remaining: int
 
 
 def forget(

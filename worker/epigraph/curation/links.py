@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from epigraph.curation.queries import links as queries
-from epigraph.curation.queries.links import CrossReference as CrossReference
-from epigraph.curation.queries.links import Link as Link
 from epigraph.curation.queries.selection import number_of
+from epigraph.curation.results import CrossReference as CrossReference
+from epigraph.curation.results import Link as Link
 from epigraph.errors import InvalidInput, NotFound
 from epigraph.model.links import DEFAULT_TYPE, NewLink, NewReference
 from epigraph.model.text import clean

@@ -7,10 +7,11 @@ stored versions are rewritten, and their episodes go through the pipeline again.
 import json
 import secrets
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from epigraph.curation import removal, selection
+from epigraph.curation.results import Redacted, RedactedEpisode
 from epigraph.errors import Conflict, InvalidInput
 from epigraph.extraction import threads
 from epigraph.graph import decisions, publication
@@ -44,32 +45,6 @@ _BATCH = 100
 _EXCERPT_MARGIN = 40
 # Another time zone moves an imported message by less than this.
 _TIME_ZONES = timedelta(days=2)
-
-
-@dataclass(frozen=True, slots=True)
-class RedactedEpisode:
-    """Only a dry run gives an `excerpt`, and none for an episode that is forgotten."""
-
-    id: str
-    number: int
-    occurred_at: datetime
-    # In all of its versions. With none, only an extractor's reply had the phrase.
-    occurrences: int
-    excerpt: str | None
-
-
-@dataclass(frozen=True, slots=True)
-class Redacted:
-    """`read_again` is the episodes that are queued, and are out of view until they are done.
-
-    An id is never changed: `ids_left` lists those that hold the phrase.
-    """
-
-    episodes: list[RedactedEpisode]
-    occurrences: int
-    dry_run: bool
-    read_again: list[str]
-    ids_left: list[str]
 
 
 def redact(

@@ -1,11 +1,12 @@
 """Forgets what is older, or more, than a domain keeps. Off unless the domain sets a limit."""
 
 import logging
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 from datetime import timedelta
 
 from epigraph.curation import removal
 from epigraph.curation.queries import selection
+from epigraph.curation.results import Retention
 from epigraph.errors import NotFound
 from epigraph.feed import changes
 from epigraph.storage import domains, episodes
@@ -18,22 +19,15 @@ log = logging.getLogger("epigraph")
 _CAUSE = removal.Cause("retention", "retention")
 
 
-@dataclass(frozen=True, slots=True)
-class Retention:
-    days: int | None
-    episodes: int | None
-    erases: bool
-
-    @classmethod
-    def of(cls, domain: Domain) -> "Retention":
-        settings = domain.settings
-        erases = settings.retention_erases or not settings.soft_delete
-        return cls(settings.retention_days, settings.retention_episodes, erases)
+def retention_of(domain: Domain) -> Retention:
+    settings = domain.settings
+    erases = settings.retention_erases or not settings.soft_delete
+    return Retention(settings.retention_days, settings.retention_episodes, erases)
 
 
 def retention(store: Store, domain: str) -> Retention:
     with store.transaction(snapshot=True) as tx:
-        return Retention.of(domains.find_or_empty(tx, domain))
+        return retention_of(domains.find_or_empty(tx, domain))
 
 
 def apply_everywhere(store: Store) -> int:
@@ -66,14 +60,14 @@ def apply(store: Store, domain: str) -> int:
                 return gone
             found = domains.lock(tx, found.id)
             due = _due(tx, found)
-            removal.remove(tx, found, due, _CAUSE, hard=Retention.of(found).erases)
+            removal.remove(tx, found, due, _CAUSE, hard=retention_of(found).erases)
         gone += len(due)
         removal.wake(store)
 
 
 def _due(tx: Transaction, domain: Domain) -> list[int]:
     """One batch."""
-    days, most, erases = astuple(Retention.of(domain))
+    days, most, erases = astuple(retention_of(domain))
     if days:
         cutoff = tx.now() - timedelta(days=days)
         if expired := selection.oldest(

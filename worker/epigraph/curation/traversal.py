@@ -1,10 +1,9 @@
 """Walks from an episode along its links, and along references into other domains."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
-from datetime import datetime
 
 from epigraph.curation.queries import traversal as queries
+from epigraph.curation.results import Reached, Step, Traversal
 from epigraph.errors import InvalidInput
 from epigraph.model.text import clean
 from epigraph.storage import domains, episodes
@@ -12,39 +11,6 @@ from epigraph.storage.store import Store
 
 MAX_DEPTH = 20
 MAX_LIMIT = 10_000
-
-
-@dataclass(frozen=True, slots=True)
-class Reached:
-    domain: str
-    id: str
-    depth: int
-    occurred_at: datetime
-    title: str | None
-    excerpt: str | None
-
-
-@dataclass(frozen=True, slots=True)
-class Step:
-    """A link, which has a type and a strength, or a reference, which has neither."""
-
-    source_domain: str
-    source: str
-    target_domain: str
-    target: str
-    type: str | None
-    strength: float | None
-    description: str | None
-    bidirectional: bool
-
-
-@dataclass(frozen=True, slots=True)
-class Traversal:
-    """Nearest first, and at one depth by the strength of the link that led there."""
-
-    episodes: list[Reached]
-    links: list[Step]
-    truncated: bool
 
 
 def traverse(

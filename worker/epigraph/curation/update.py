@@ -1,9 +1,9 @@
 """Corrects an episode, by appending a version in which only the given fields differ."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
+from epigraph.curation.results import Updated
 from epigraph.errors import Conflict, InvalidInput
 from epigraph.model.chat_apis import as_message
 from epigraph.model.episode import Episode
@@ -13,28 +13,6 @@ from epigraph.storage import curated, domains, episodes
 from epigraph.storage.store import Store
 
 _FIELDS = {*Episode.model_fields, "source"}
-
-
-@dataclass(frozen=True, slots=True)
-class Updated:
-    """`changed` names the fields that differ. With none, no version was appended."""
-
-    id: str
-    version: int
-    changed: list[str]
-    # The facts that the episode stated until it was given others.
-    replaced_facts: list[str] = field(default_factory=list)
-    # What the update does that its author may not expect.
-    notes: list[str] = field(default_factory=list)
-
-    @property
-    def message(self) -> str:
-        if not self.changed:
-            return (
-                f"Episode {self.id!r} has these values already; it stays at version {self.version}."
-            )
-        told = f"Updated {', '.join(self.changed)} of {self.id!r}; it is at version {self.version}."
-        return " ".join([told, *self.notes])
 
 
 def update(

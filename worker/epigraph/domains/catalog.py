@@ -1,13 +1,13 @@
 """Creating, listing, describing, selecting and deleting domains."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 from epigraph.domains import queries, settings
+from epigraph.domains.results import DeletedDomain, DomainView
 from epigraph.errors import Conflict, InvalidInput, Misconfigured
 from epigraph.model.links import checked_extra
 from epigraph.model.text import clean, digest
@@ -18,24 +18,6 @@ from epigraph.storage.store import Store
 
 MAX_PAGE = 10_000
 _MAX_DESCRIPTION = 10_000
-
-
-@dataclass(frozen=True, slots=True)
-class DomainView:
-    name: str
-    description: str
-    created_at: datetime
-    episodes: int
-    # Only a command or a client selects a domain, so over HTTP none is.
-    selected: bool = False
-    settings: dict[str, Any] = field(default_factory=dict)
-    extra: dict[str, Any] = field(default_factory=dict)
-
-
-@dataclass(frozen=True, slots=True)
-class DeletedDomain:
-    name: str
-    episodes: int
 
 
 def create_domain(

@@ -4,12 +4,12 @@ import hashlib
 import secrets
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
-from datetime import datetime
 from typing import get_args
 
 from epigraph.domains import queries
-from epigraph.domains.queries import Access as Access
 from epigraph.domains.queries import KeyRow
+from epigraph.domains.results import Access as Access
+from epigraph.domains.results import Key, NewKey
 from epigraph.errors import InvalidInput, NotFound
 from epigraph.model.text import clean
 from epigraph.storage.domains import check_name
@@ -17,24 +17,6 @@ from epigraph.storage.store import Store
 
 _MAX_NAME_LENGTH = 100
 _PREFIX_LENGTH = 10
-
-
-@dataclass(frozen=True, slots=True)
-class Key:
-    id: str
-    name: str
-    prefix: str
-    domains: list[str] | None
-    access: Access
-    created_at: datetime
-    revoked_at: datetime | None
-
-
-@dataclass(frozen=True, slots=True)
-class NewKey(Key):
-    """The only place where the secret, `key`, is ever shown."""
-
-    key: str
 
 
 @dataclass(frozen=True, slots=True)

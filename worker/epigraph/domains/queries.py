@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Mapping
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
+from epigraph.domains.results import Access
 from epigraph.storage import batch_requests, batches, ledger
 from epigraph.storage.database import Transaction, as_json
 from epigraph.storage.domains import Domain
-
-Access = Literal["read", "write", "admin"]
 
 _KEY_COLUMNS = "id::text, name, prefix, domains, access, created_at, revoked_at, secret_hash"
 _KEY_REACHES = "(%(domain)s::text IS NULL OR domains IS NULL OR %(domain)s = ANY(domains))"

@@ -1,24 +1,11 @@
 """Changes of embedder or extractor. The old graph stays in view until the new is in."""
 
-from dataclasses import dataclass
-
 from epigraph.domains import queries
+from epigraph.domains.results import Reembedding, Reextraction
 from epigraph.extraction.choice import extractor_for
 from epigraph.providers.choice import embedder_for
 from epigraph.storage import audit, backlog, domains, ledger, vectors
 from epigraph.storage.store import Store
-
-
-@dataclass(frozen=True, slots=True)
-class Reembedding:
-    embedder: str | None
-    vectors_to_make: int
-
-
-@dataclass(frozen=True, slots=True)
-class Reextraction:
-    extractor: str
-    episodes: int
 
 
 def reembed(store: Store, domain: str) -> Reembedding:

@@ -12,7 +12,8 @@ from epigraph.graph.trials import trial
 from epigraph.graph.verification import OnProgress, finish_rebuild
 from epigraph.model.domain_settings import FORMER_DEFAULTS, DomainSettings
 from epigraph.model.validation import validate
-from epigraph.review.preview import Preview, preview
+from epigraph.review.preview import preview
+from epigraph.review.results import Preview
 from epigraph.storage import audit, domains, ledger
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain

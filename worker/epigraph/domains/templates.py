@@ -1,24 +1,16 @@
 """Templates: the settings that a new domain starts with, chosen by how its name begins."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from epigraph.domains import queries
+from epigraph.domains.results import Template
 from epigraph.errors import InvalidInput
 from epigraph.model.domain_settings import DomainSettings
 from epigraph.model.validation import validate
 from epigraph.storage.store import Store
 
 _MAX_PREFIX_LENGTH = 100
-
-
-@dataclass(frozen=True, slots=True)
-class Template:
-    """An empty `prefix` fits every name. Of several that fit, the longest is used."""
-
-    prefix: str
-    settings: dict[str, Any]
 
 
 def list_templates(store: Store) -> list[Template]:

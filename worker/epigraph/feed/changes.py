@@ -3,12 +3,11 @@
 import re
 import time
 from collections.abc import Collection
-from dataclasses import dataclass
-from datetime import datetime
 
 from epigraph.errors import CursorExpired, InvalidInput
 from epigraph.feed import queries
-from epigraph.search.facts import FactView, fact_views_by_id
+from epigraph.feed.results import Change, Changes
+from epigraph.search.facts import fact_views_by_id
 from epigraph.storage import domains
 from epigraph.storage.database import Transaction
 from epigraph.storage.store import Store
@@ -19,29 +18,6 @@ POLL_SECONDS = 0.2
 
 _BATCH = 5000
 _MAX_SOURCES = 20
-
-
-@dataclass(frozen=True, slots=True)
-class Change:
-    """`type` says what happened then. Everything else is as it is now, or None if it is gone."""
-
-    cursor: str
-    type: str
-    at: datetime
-    domain: str | None
-    fact_id: str | None
-    fact: FactView | None
-    episode: str | None
-    entity: str | None
-    other_entity: str | None
-
-
-@dataclass(frozen=True, slots=True)
-class Changes:
-    changes: list[Change]
-    # Pass it as `after`, even when there were no changes.
-    cursor: str
-    has_more: bool
 
 
 def read_changes(

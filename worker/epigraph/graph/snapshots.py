@@ -1,8 +1,8 @@
 """Remembers a domain's projection within a transaction, to say how it has changed since."""
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from epigraph.graph.results import Difference, DifferentRow
 from epigraph.storage.database import Transaction
 
 _MAX_EXAMPLES = 10
@@ -49,21 +49,6 @@ _PROJECTION = {
     "crowded_keys": ("key", "key", _OWN),
     "ambiguities": ("reference_id, entity_id", "score", f"reference_id {_OF_REFERENCES}"),
 }
-
-
-@dataclass(frozen=True, slots=True)
-class DifferentRow:
-    key: str
-    # None where there is no such row.
-    stored: dict[str, Any] | None
-    rebuilt: dict[str, Any] | None
-
-
-@dataclass(frozen=True, slots=True)
-class Difference:
-    table: str
-    rows: int
-    examples: list[DifferentRow]
 
 
 class _Compared(NamedTuple):

@@ -1,12 +1,12 @@
 """Compares a domain's graph with the one that its evidence gives, and puts that one in place."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from epigraph.graph import reconstruction, sweeps
 from epigraph.graph.queries import inventory
 from epigraph.graph.queries.trials import forbid_other_writes
-from epigraph.graph.snapshots import Difference, Snapshot
+from epigraph.graph.results import Rebuilt
+from epigraph.graph.snapshots import Snapshot
 from epigraph.graph.trials import trial
 from epigraph.storage import domains
 from epigraph.storage.database import Transaction
@@ -15,17 +15,6 @@ from epigraph.storage.store import Store
 
 # Takes what is being done, how many rows of that are done, and how many there are.
 OnProgress = Callable[[str, int, int], None]
-
-
-@dataclass(frozen=True, slots=True)
-class Rebuilt:
-    """How the stored graph compares with the one from the evidence."""
-
-    ok: bool
-    entities: int
-    facts: int
-    # One for each table that differs.
-    differences: list[Difference]
 
 
 def verify(store: Store, domain: str, on_progress: OnProgress | None = None) -> Rebuilt:

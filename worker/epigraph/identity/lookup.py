@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
 
 from epigraph.errors import InvalidInput, NotFound
 from epigraph.facts.identifiers import former
 from epigraph.facts.queries.assertions import IdentifierRow
 from epigraph.identity.queries import entities, references
+from epigraph.identity.results import Alias, EntityView
 from epigraph.identity.rules import identifiers as ids
 from epigraph.identity.rules.references import Reference
 from epigraph.model.text import clean
@@ -16,23 +16,6 @@ from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 
 _MAX_FOUND = 50
-
-
-@dataclass(frozen=True, slots=True)
-class Alias:
-    type: str
-    value: str
-    shared: bool
-    # Said to be no longer theirs. It still identifies their earlier messages.
-    former: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class EntityView:
-    id: str
-    name: str
-    type: str
-    aliases: list[Alias]
 
 
 def entity_views(tx: Transaction, entity_ids: Collection[int]) -> dict[int, EntityView]:

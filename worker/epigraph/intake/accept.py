@@ -14,7 +14,7 @@ from epigraph.model.records import record_hash
 from epigraph.model.text import clean
 from epigraph.storage import domains, episodes, ledger, schema
 from epigraph.storage.database import Transaction
-from epigraph.storage.episodes import Receipt
+from epigraph.storage.results import Receipt, Spending
 from epigraph.storage.store import Store
 
 
@@ -86,5 +86,5 @@ def get_episode(store: Store, domain: str, episode_id: str) -> dict[str, Any]:
         "state": ledger.public_state(row.state),
         "stage": None if row.state == "done" else row.stage,
         "error": row.error,
-        "usage": {name: getattr(row, name) for name in ledger.Spending._fields},
+        "usage": {name: getattr(row, name) for name in Spending._fields},
     }

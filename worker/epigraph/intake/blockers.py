@@ -1,10 +1,9 @@
 """Why queued episodes are not moving."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
-from typing import Literal
 
 from epigraph.intake.models import own_models
+from epigraph.intake.results import Blocker
 from epigraph.storage import batches, domain_locks, ledger, model_choices, workers
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
@@ -14,14 +13,6 @@ from epigraph.storage.workers import WorkerState
 
 # A worker's own transactions are shorter than this.
 _LONG_LOCK_SECONDS = 3
-
-
-@dataclass(frozen=True, slots=True)
-class Blocker:
-    reason: str
-    # It will not pass by itself.
-    is_lasting: bool = True
-    kind: Literal["redis", "workers", "model", "outage", "budget", "lock", "import"] = "model"
 
 
 def blockers_of(

@@ -1,7 +1,7 @@
 """What tokens cost, at the prices that the settings give."""
 
 from epigraph.settings import Settings
-from epigraph.storage.ledger import Spending
+from epigraph.storage.results import Spending
 
 _TOKENS_PRICED = 1_000_000
 

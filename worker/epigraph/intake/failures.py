@@ -1,19 +1,11 @@
 """The episodes that failed, a page at a time."""
 
-from dataclasses import dataclass
-
 from epigraph.intake.queries.episodes import failed_like
+from epigraph.intake.results import Failures
 from epigraph.model.text import clean
 from epigraph.search.filters import check_range
 from epigraph.storage import domains
-from epigraph.storage.queue_reports import Failure
 from epigraph.storage.store import Store
-
-
-@dataclass(frozen=True, slots=True)
-class Failures:
-    failures: list[Failure]
-    total: int
 
 
 def list_failures(

@@ -1,30 +1,19 @@
 """Imports: the episodes of one `ingest`, which can be watched, paused and cancelled as one."""
 
 import re
-from dataclasses import dataclass, field, fields
-from datetime import datetime
+from dataclasses import fields
 from typing import Literal
 
 from epigraph.errors import Conflict, NotFound
-from epigraph.intake.batch_views import BatchProgress, batch_progress
-from epigraph.intake.progress import EpisodeSet, Progress, progress_of
+from epigraph.intake.batch_views import batch_progress
+from epigraph.intake.progress import EpisodeSet, progress_of
 from epigraph.intake.queries import imports as queries
+from epigraph.intake.results import ImportView
 from epigraph.model.text import clean
 from epigraph.storage import batch_imports, batches, domains, ledger, parking
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 from epigraph.storage.store import Store
-
-
-@dataclass(frozen=True, slots=True)
-class ImportView(Progress):
-    id: str
-    name: str
-    # One of running, done, paused and cancelled.
-    state: str
-    created_at: datetime
-    # Only for `ingest --batch`.
-    batch: BatchProgress | None = field(default=None, kw_only=True)
 
 
 def list_imports(store: Store, domain: str, limit: int = 20) -> list[ImportView]:

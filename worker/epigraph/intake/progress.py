@@ -1,56 +1,21 @@
 """How far some episodes have come: a whole domain's, an import's, or named ones."""
 
 from collections import Counter
-from dataclasses import dataclass, field
 
-from epigraph.intake.blockers import Blocker, batch_blockers, blockers_of
+from epigraph.intake.blockers import batch_blockers, blockers_of
 from epigraph.intake.cost import cost_of
+from epigraph.intake.results import Blocker, Counts, Progress
 from epigraph.storage import queue_reports
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
-from epigraph.storage.ledger import STAGES, Spending
+from epigraph.storage.ledger import STAGES
 from epigraph.storage.queue_reports import RECENT_SECONDS
 from epigraph.storage.queue_reports import EpisodeSet as EpisodeSet
-from epigraph.storage.queue_reports import Failure as Failure
+from epigraph.storage.results import Failure as Failure
+from epigraph.storage.results import Spending
 from epigraph.storage.store import Store
 
 _FAILURES_LISTED = 100
-
-
-@dataclass(frozen=True, slots=True)
-class Counts:
-    queued: int
-    running: int
-    done: int
-    failed: int
-
-    @property
-    def unfinished(self) -> int:
-        return self.queued + self.running
-
-    @property
-    def total(self) -> int:
-        return self.unfinished + self.done + self.failed
-
-
-@dataclass(frozen=True, slots=True)
-class Progress:
-    episodes: Counts
-    # Paused ones are among the queued; cancelled ones are in no other count.
-    paused: int
-    cancelled: int
-    # The unfinished ones, by stage.
-    stages: dict[str, int]
-    usage: Spending
-    seconds_left: float | None
-    failures: list[Failure]
-    # Those that are waiting for another attempt.
-    retrying: list[Failure]
-    blockers: list[Blocker]
-    # Those among the queued that wait for the Batch API.
-    awaiting_batch: int = field(default=0, kw_only=True)
-    # Of `usage`, if the settings give prices.
-    cost: float | None = field(default=None, kw_only=True)
 
 
 def progress_of(store: Store, tx: Transaction, domain: Domain, scope: EpisodeSet) -> Progress:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from epigraph.errors import InvalidInput
 from epigraph.intake.queries.episodes import standing_of
 from epigraph.storage import domains, ledger
-from epigraph.storage.episodes import Receipt
+from epigraph.storage.results import Receipt
 from epigraph.storage.store import Store
 
 MAX_WAIT_SECONDS = 60

@@ -1,24 +1,15 @@
 """Adds a structured record, which is an episode like any other."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from epigraph.errors import InvalidInput
 from epigraph.intake.accept import accept
+from epigraph.intake.results import RecordReceipt
 from epigraph.model.episode import RECORD_FIELDS
 from epigraph.model.payload import check_episode
 from epigraph.model.records import record_hash
 from epigraph.storage.store import Store
-
-
-@dataclass(frozen=True, slots=True)
-class RecordReceipt:
-    id: str
-    version: int
-    state: str
-    outcome: str
-    hash: str
 
 
 def add_record(store: Store, domain: str, fields: Mapping[str, Any]) -> RecordReceipt:

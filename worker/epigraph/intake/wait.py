@@ -6,7 +6,8 @@ from collections.abc import Callable
 from epigraph.errors import Unavailable
 from epigraph.graph import sweeps
 from epigraph.intake.blockers import blockers_of
-from epigraph.intake.progress import EpisodeSet, Progress, progress
+from epigraph.intake.progress import EpisodeSet, progress
+from epigraph.intake.results import Progress
 from epigraph.storage import backlog, domains, ledger, queue_reports, threads, vectors
 from epigraph.storage.domains import Domain
 from epigraph.storage.store import Store

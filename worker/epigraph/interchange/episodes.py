@@ -23,7 +23,7 @@ from epigraph.model.validation import validate
 from epigraph.storage import episodes, extractions, redactions, versions
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
-from epigraph.storage.episodes import Receipt
+from epigraph.storage.results import Receipt
 
 
 class _Chunk(BaseModel):

@@ -12,7 +12,7 @@ from epigraph.readers import Problem
 from epigraph.storage import episodes
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
-from epigraph.storage.episodes import Receipt
+from epigraph.storage.results import Receipt
 from epigraph.storage.store import Store
 
 _BATCH_EPISODES = 500

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from epigraph.corrections import about, facts
-from epigraph.corrections.correction import Correction
+from epigraph.corrections.results import Correction
 from epigraph.corrections.selectors import undo_any
 from epigraph.curation.redaction import redact
 from epigraph.mcp_server.graph import Entity, brief_fact

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from epigraph.curation.capacity import capacity
 from epigraph.domains import catalog
-from epigraph.domains.catalog import DomainView
+from epigraph.domains.results import DomainView
 from epigraph.errors import NotFound
 from epigraph.mcp_server.session import Domain, Result, Tools
 from epigraph.model.plain_data import as_data

@@ -8,8 +8,9 @@ from epigraph.mcp_server.session import Domain, Result, Time, Tools
 from epigraph.model.plain_data import as_data
 from epigraph.profile.profile import context_with_profile
 from epigraph.search.context import context_for
-from epigraph.search.facts import FactView, facts_of
+from epigraph.search.facts import facts_of
 from epigraph.search.filters import Filters
+from epigraph.search.results import FactView
 from epigraph.search.summaries import summarize
 
 _MAX_SOURCES = 10

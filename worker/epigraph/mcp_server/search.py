@@ -7,14 +7,16 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from epigraph.curation.traversal import Traversal, traverse
+from epigraph.curation.results import Traversal
+from epigraph.curation.traversal import traverse
 from epigraph.errors import InvalidInput, NotFound
 from epigraph.mcp_server.graph import brief_fact
 from epigraph.mcp_server.session import Domain, MemoryId, Result, Time, Tools
 from epigraph.model.plain_data import as_data
-from epigraph.search.browse import EpisodeView, list_episodes, show_episode
+from epigraph.search.browse import list_episodes, show_episode
 from epigraph.search.filters import Filters
-from epigraph.search.profiles import entity_profile, mermaid_label
+from epigraph.search.profiles import entity_profile
+from epigraph.search.results import EpisodeView, mermaid_label
 from epigraph.search.search import search
 
 # In a list of memories, so that one long mail does not fill an agent's context.

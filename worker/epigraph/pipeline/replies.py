@@ -12,7 +12,7 @@ from epigraph.pipeline.runtime import Runtime
 from epigraph.providers.base import Extractor, RateLimited, Suspended, Usage
 from epigraph.storage import ledger, model_choices
 from epigraph.storage.database import Transaction
-from epigraph.storage.ledger import Spending
+from epigraph.storage.results import Spending
 
 LOCK_SECONDS = 0.25
 _RETRY_SECONDS = 0.25

@@ -6,28 +6,13 @@ from dataclasses import dataclass, fields
 from epigraph.errors import NotFound
 from epigraph.intake.blockers import blockers_of
 from epigraph.intake.cost import cost_of
-from epigraph.intake.progress import EpisodeSet, Progress, progress_of
+from epigraph.intake.progress import EpisodeSet, progress_of
 from epigraph.model.text import clean
+from epigraph.pipeline.results import Status
 from epigraph.storage import backlog, domains, dropped, ledger, queue_reports, vectors, workers
-from epigraph.storage.queue_reports import Entry, Failure
+from epigraph.storage.queue_reports import Entry
+from epigraph.storage.results import Failure
 from epigraph.storage.store import Store
-
-
-@dataclass(frozen=True, slots=True)
-class Status(Progress):
-    """Here `usage` is all that the domain has ever cost."""
-
-    domain: str
-    workers: int
-    extractor: str | None
-    embedder: str | None
-    # While a re-embedding runs, the embedder whose vectors it is replacing.
-    old_embedder: str | None
-    token_budget: int | None
-    vectors_to_make: int
-    pending_candidates: int
-    # What the extractor found and grounding left out, by cause.
-    dropped: dict[str, int]
 
 
 @dataclass(frozen=True, slots=True)

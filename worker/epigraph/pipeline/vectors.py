@@ -17,7 +17,7 @@ from epigraph.pipeline.batches import lock_domains
 from epigraph.pipeline.runtime import Runtime
 from epigraph.providers.base import Embedder, Rejected
 from epigraph.storage import ledger, lookalikes, vector_backlog, vectors
-from epigraph.storage.ledger import Spending
+from epigraph.storage.results import Spending
 from epigraph.storage.vectors import Item, Space, Target
 
 # Shorter than a graph stage waits, so that this one gives way if each waits for the other.

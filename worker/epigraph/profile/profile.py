@@ -1,17 +1,19 @@
 """Builds a profile from the facts that hold now. No model is called."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from epigraph.errors import InvalidInput, NotFound
-from epigraph.identity.lookup import EntityView, entity_views, require_entity
+from epigraph.identity.lookup import entity_views, require_entity
 from epigraph.identity.owner import owner_entity
 from epigraph.model.text import estimate_tokens
 from epigraph.profile import queries, rules
-from epigraph.search.context import Context, context_for
-from epigraph.search.facts import FactView, fact_views_by_id
+from epigraph.profile.results import UserProfile
+from epigraph.search.context import context_for
+from epigraph.search.facts import fact_views_by_id
 from epigraph.search.filters import NO_FILTERS, Filters, check_range
+from epigraph.search.results import Context, FactView
 from epigraph.search.rules.wording import FactText
 from epigraph.storage import audit, domains
 from epigraph.storage.store import Store
@@ -21,17 +23,6 @@ MAX_TOKENS = 100_000
 _FEWEST_TOKENS_A_LINE = 6
 _MAX_SOURCES = 3
 _SHARE_OF_CONTEXT = 0.4
-
-
-@dataclass(frozen=True, slots=True)
-class UserProfile:
-    """`entity` is None, and the rest empty, while a domain has no owner."""
-
-    entity: EntityView | None
-    text: str
-    tokens: int
-    # The facts in `text`, with their sources.
-    sections: dict[str, list[FactView]]
 
 
 def profile_of(

@@ -14,6 +14,7 @@ from epigraph.identity.rules.clusters import grouped
 from epigraph.model.text import clean, digest
 from epigraph.review.queries import candidates as queries
 from epigraph.review.queries.candidates import CandidateRow
+from epigraph.review.results import Candidate, Candidates
 from epigraph.storage import domains
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
@@ -37,38 +38,6 @@ class CandidateFilter:
     has_conflicts: bool | None = None
     # Part of the name of either side.
     q: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Candidate:
-    id: str
-    a: str
-    a_name: str
-    a_mentions: int
-    b: str
-    b_name: str
-    b_mentions: int
-    type: str
-    status: str
-    confidence: float
-    # The confidence times the geometric mean of the two sides' mentions.
-    impact: float
-    reason: str
-    # Kinds of evidence, such as "email" or "birth date".
-    matches: list[str]
-    conflicts: list[str]
-    # Opaque. It changes when either side gains or loses a way of being named.
-    version: str = ""
-    # Tells a side from its namesakes: an identifier, or else a channel.
-    a_detail: str | None = None
-    b_detail: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Candidates:
-    # How many pass the filter, on all pages.
-    total: int
-    candidates: list[Candidate]
 
 
 def list_candidates(

@@ -1,18 +1,17 @@
 """Both sides of a candidate, with the sources that a reviewer decides from."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from datetime import datetime
 
 from epigraph.identity.candidates import profiles
-from epigraph.identity.lookup import Alias, entity_views, survivors
+from epigraph.identity.lookup import entity_views, survivors
 from epigraph.identity.queries import references
 from epigraph.identity.rules.clusters import Weight
 from epigraph.identity.rules.collisions import TOLD_APART
 from epigraph.identity.rules.review_weights import weigh_entities
-from epigraph.review.candidates import Candidate, candidate_views, require_candidate
+from epigraph.review.candidates import candidate_views, require_candidate
 from epigraph.review.queries import mentions
-from epigraph.search.facts import FactView, fact_views_by_id
+from epigraph.review.results import Comparison, Evidence, Quote, SideView, WeightView
+from epigraph.search.facts import fact_views_by_id
 from epigraph.storage import domains
 from epigraph.storage.database import Transaction
 from epigraph.storage.store import Store
@@ -20,60 +19,6 @@ from epigraph.storage.store import Store
 _MAX_FACTS = 12
 _MAX_QUOTES = 4
 _MAX_NAMES = 10
-
-
-@dataclass(frozen=True, slots=True)
-class Quote:
-    episode: str
-    occurred_at: datetime
-    channel: str | None
-    # The words around the name. For an episode with no text, what it states of the entity.
-    text: str
-
-
-@dataclass(frozen=True, slots=True)
-class SideView:
-    id: str
-    name: str
-    type: str
-    mentions: int
-    # Every way in which it is written.
-    names: list[str]
-    aliases: list[Alias]
-    births: list[str]
-    # Current ones first.
-    facts: list[FactView]
-    # Most recent first.
-    quotes: list[Quote]
-
-
-@dataclass(frozen=True, slots=True)
-class Evidence:
-    """One kind of match or conflict, with each side's values. For "told apart", the episodes."""
-
-    kind: str
-    a: list[str]
-    b: list[str]
-
-
-@dataclass(frozen=True, slots=True)
-class WeightView:
-    """One piece of evidence. Each bit doubles the odds that the two sides are one person."""
-
-    evidence: str
-    value: str
-    bits: float
-
-
-@dataclass(frozen=True, slots=True)
-class Comparison:
-    candidate: Candidate
-    a: SideView
-    b: SideView
-    matches: list[Evidence]
-    conflicts: list[Evidence]
-    # They add up to the candidate's confidence. Empty where a rule gave that.
-    weights: list[WeightView] = field(default_factory=list)
 
 
 def weight_views(weights: Iterable[Weight]) -> list[WeightView]:

@@ -5,33 +5,23 @@ purpose, which has the right name and type. So it lasts, travels and lapses as d
 later mentions under either name find the entity.
 """
 
-from dataclasses import dataclass
 from datetime import UTC
 
 from epigraph.errors import InvalidInput
 from epigraph.graph import decisions
 from epigraph.identity import merge_events
-from epigraph.identity.lookup import EntityView, entity_views, require_entity, survivors
+from epigraph.identity.lookup import entity_views, require_entity, survivors
 from epigraph.identity.merge_events import Event
 from epigraph.identity.queries import references
 from epigraph.identity.rules.references import Reference
 from epigraph.model.text import clean
 from epigraph.model.vocabulary import UNKNOWN_TYPE
 from epigraph.review.merges import DEFAULT_REVIEWER, check_reviewer, locked
+from epigraph.review.results import EntityCorrection
 from epigraph.storage.change import Change
 from epigraph.storage.store import Store
 
 _MAX_NAME = 500
-
-
-@dataclass(frozen=True, slots=True)
-class EntityCorrection:
-    # Its event in the history of merges, for `undo`. None in a dry run.
-    id: str | None
-    dry_run: bool
-    before: EntityView
-    # If another entity already has the new name and type, the two may have become one.
-    after: EntityView
 
 
 def correct_entity(

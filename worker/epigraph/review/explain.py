@@ -1,48 +1,22 @@
 """Why each mention belongs to an entity."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from datetime import datetime
 from typing import NamedTuple
 
 from epigraph.identity.blocks import Blocks, cluster_around
-from epigraph.identity.lookup import EntityView, entity_views, require_entity
+from epigraph.identity.lookup import entity_views, require_entity
 from epigraph.identity.queries import references
 from epigraph.identity.rules.clusters import Join
 from epigraph.identity.rules.placement import PLACED_CONFIDENCE, Context
 from epigraph.identity.rules.reasons import common_values, confidence_of, describe
 from epigraph.review.candidates import check_page
-from epigraph.review.comparison import WeightView, weight_views
+from epigraph.review.comparison import weight_views
 from epigraph.review.history import name_of
 from epigraph.review.queries import events, mentions
+from epigraph.review.results import ExplainedMention, Explanation, WeightView
 from epigraph.storage import domains
 from epigraph.storage.database import Transaction
 from epigraph.storage.store import Store
-
-
-@dataclass(frozen=True, slots=True)
-class ExplainedMention:
-    episode: str
-    occurred_at: datetime
-    channel: str | None
-    # As written.
-    name: str
-    # A rule of resolution; or "first" for the reference that the others were joined to.
-    rule: str
-    confidence: float
-    reason: str
-    # Empty where a rule decided.
-    weights: list[WeightView] = field(default_factory=list)
-
-
-@dataclass(frozen=True, slots=True)
-class Explanation:
-    entity: EntityView
-    # How many mentions it has, on all pages.
-    total: int
-    mentions: list[ExplainedMention]
-    # If only a name says who it is: the entities that the name could also mean.
-    could_be: list[EntityView]
 
 
 class _Why(NamedTuple):

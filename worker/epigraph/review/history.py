@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
 from epigraph.errors import NotFound
 from epigraph.identity import entities
@@ -15,6 +14,7 @@ from epigraph.model.text import clean
 from epigraph.review.candidates import check_page, detail_of
 from epigraph.review.queries import events as queries
 from epigraph.review.queries.events import EventRow
+from epigraph.review.results import MergeEvent
 from epigraph.storage import domains
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
@@ -22,30 +22,6 @@ from epigraph.storage.store import Store
 
 # A letter keeps an event's id from being taken for a candidate's.
 _EVENT_ID = re.compile(r"[mM]([0-9]{1,18})")
-
-
-@dataclass(frozen=True, slots=True)
-class MergeEvent:
-    id: str
-    # merge, undo, split, reject, defer or correct.
-    action: str
-    at: datetime
-    # A reviewer, or "automatic".
-    actor: str
-    rule: str
-    reason: str
-    confidence: float
-    # What the two sides have in common, such as "email dana@example.com".
-    evidence: list[str]
-    # The entity that each side is today. None, as is its name, if its episodes are gone.
-    a: str | None
-    a_name: str | None
-    b: str | None
-    b_name: str | None
-    undone_at: datetime | None
-    # Tells a side from its namesakes: an identifier, or else a channel.
-    a_detail: str | None = None
-    b_detail: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,16 +14,11 @@ from epigraph.identity.queries import references
 from epigraph.identity.queries.decisions import oldest_entity
 from epigraph.identity.rules.clusters import Verdict
 from epigraph.model.text import clean, fold
-from epigraph.review.candidates import (
-    Candidate,
-    CandidateFilter,
-    candidate_views,
-    require_candidate,
-    select,
-)
-from epigraph.review.history import MergeEvent, event_view
+from epigraph.review.candidates import CandidateFilter, candidate_views, require_candidate, select
+from epigraph.review.history import event_view
 from epigraph.review.queries import events, mentions
 from epigraph.review.queries.candidates import CandidateRow, between
+from epigraph.review.results import Candidate, MergeEvent
 from epigraph.storage import domains
 from epigraph.storage.change import Change
 from epigraph.storage.database import Transaction

@@ -1,21 +1,13 @@
 """What other settings would merge and split, with nothing changed."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 
 from epigraph.graph.verification import rebuild_in
-from epigraph.identity.lookup import EntityView, entity_views
+from epigraph.identity.lookup import entity_views
 from epigraph.review.queries import mentions
+from epigraph.review.results import Preview
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
-
-
-@dataclass(frozen=True, slots=True)
-class Preview:
-    # Each list holds entities of today that would be one.
-    merges: list[list[EntityView]]
-    # Entities of today that would be several.
-    splits: list[EntityView]
 
 
 def preview(tx: Transaction, domain: Domain) -> Preview:

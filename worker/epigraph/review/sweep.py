@@ -1,36 +1,18 @@
 """Settles identity now: places the mentions that were left for later, and looks for collisions."""
 
-from dataclasses import dataclass
-
 from epigraph.graph import sweeps
 from epigraph.identity.queries.candidates import queue_everything
-from epigraph.review.candidates import Candidate, CandidateFilter, candidate_views, select
-from epigraph.review.history import MergeEvent, event_views
+from epigraph.review.candidates import CandidateFilter, candidate_views, select
+from epigraph.review.history import event_views
 from epigraph.review.merges import locked
 from epigraph.review.queries import candidates, events
+from epigraph.review.results import SweepReport
 from epigraph.storage import domains
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 from epigraph.storage.store import Store
 
 _MAX_LISTED = 100
-
-
-@dataclass(frozen=True, slots=True)
-class SweepReport:
-    dry_run: bool
-    entities_compared: int
-    # Second-tier mentions that went to another entity.
-    mentions_moved: int
-    candidates_raised: int
-    candidates_withdrawn: int
-    # Waiting for a reviewer afterwards.
-    candidates_pending: int
-    # Episodes still on their way, whose merges are made as each is published.
-    episodes_waiting: int
-    # The first hundred of each. In a dry run, their ids are not kept.
-    merges: list[MergeEvent]
-    raised: list[Candidate]
 
 
 def sweep(store: Store, domain: str, *, full: bool = False, dry_run: bool = False) -> SweepReport:

@@ -8,11 +8,12 @@ from epigraph.identity.merge_events import AUTOMATIC, Event
 from epigraph.identity.queries import references
 from epigraph.model.text import clean
 from epigraph.review.candidates import require_candidate
-from epigraph.review.history import MergeEvent, event_view, require_event
+from epigraph.review.history import event_view, require_event
 from epigraph.review.merges import DEFAULT_REVIEWER, check_reviewer, locked
 from epigraph.review.queries import events
 from epigraph.review.queries.candidates import CandidateRow
 from epigraph.review.queries.events import EventRow
+from epigraph.review.results import MergeEvent
 from epigraph.storage.change import Change
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain

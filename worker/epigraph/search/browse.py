@@ -1,22 +1,29 @@
 """Reads episodes: a page of them in time order, a whole thread, or one with all it produced."""
 
 import re
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
 from epigraph.errors import InvalidInput, NotFound
-from epigraph.identity.lookup import EntityView, entity_views, require_entity
+from epigraph.identity.lookup import entity_views, require_entity
 from epigraph.model.chunks import parts_of
 from epigraph.model.dates import TICK
 from epigraph.model.episode import Episode
 from epigraph.model.records import record_hash
 from epigraph.model.text import clean
-from epigraph.search.facts import FactView, fact_views_by_id
+from epigraph.search.facts import fact_views_by_id
 from epigraph.search.filters import NO_FILTERS, Criteria, Filters, check_range
 from epigraph.search.queries import browsing
 from epigraph.search.queries.browsing import PREVIEW_LENGTH, EpisodeRow
 from epigraph.search.queries.graph import MAX_SOURCES
+from epigraph.search.results import (
+    DroppedItem,
+    EpisodeDetail,
+    EpisodeView,
+    Page,
+    Part,
+    Version,
+)
 from epigraph.storage import domains, dropped, ledger
 from epigraph.storage.store import Store
 
@@ -25,82 +32,6 @@ MAX_PAGE = 1000
 _FIRST_INSTANT = datetime.min.replace(tzinfo=UTC)
 # Its direction, and the time and number of the last episode that was listed.
 _CURSOR = re.compile(r"([no])([0-9a-f]{1,15})-([0-9a-f]{1,15})")
-
-
-@dataclass(frozen=True, slots=True)
-class EpisodeView:
-    """The version that reads see: a later one takes its place once its facts are ready."""
-
-    id: str
-    number: int
-    version: int
-    state: str
-    occurred_at: datetime
-    title: str | None
-    thread: str | None
-    channel: str | None
-    path: str | None
-    tags: list[str]
-    # One line a message. With no text of its own, what its producer supplied.
-    text: str
-    # Set only in a list of forgotten episodes.
-    forgotten_at: datetime | None
-
-
-@dataclass(frozen=True, slots=True)
-class Page:
-    episodes: list[EpisodeView]
-    # None on the last page.
-    next_cursor: str | None
-
-
-@dataclass(frozen=True, slots=True)
-class Version:
-    version: int
-    accepted_at: datetime
-    published_at: datetime | None
-    is_live: bool
-    # As they came.
-    fields: dict[str, Any]
-
-
-@dataclass(frozen=True, slots=True)
-class Part:
-    """An episode's record, its content or one of its messages."""
-
-    # From 1. A fact's `message` is this number.
-    number: int
-    speaker: str | None
-    role: str
-    at: datetime
-    text: str
-    # Its index in the episode's `messages`, if it is one of those.
-    message: int | None
-
-
-@dataclass(frozen=True, slots=True)
-class DroppedItem:
-    # names, facts, identifiers or dates.
-    kind: str
-    text: str
-    # A code, and a sentence.
-    cause: str
-    reason: str
-
-
-@dataclass(frozen=True, slots=True)
-class EpisodeDetail(EpisodeView):
-    # Why it failed, or is waiting.
-    error: str | None
-    # Of a record's canonical form.
-    hash: str | None
-    # Oldest first.
-    versions: list[Version]
-    entities: list[EntityView]
-    facts: list[FactView]
-    # What the extractor gave that its text does not bear out.
-    dropped: list[DroppedItem]
-    parts: list[Part]
 
 
 def list_episodes(

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
 from datetime import datetime
 
 from epigraph.errors import Unavailable
@@ -12,6 +11,7 @@ from epigraph.search.filters import NO_FILTERS, Filters, check_range
 from epigraph.search.queries import graph
 from epigraph.search.queries.candidates import Corpus
 from epigraph.search.request import Request, prepare
+from epigraph.search.results import Context
 from epigraph.search.retrieval import FoundFact, Retrieval
 from epigraph.search.rules.packing import FactLine, pack
 from epigraph.search.rules.passages import Passage
@@ -28,15 +28,6 @@ _SOURCES_A_FACT = 3
 _MAX_INSTRUCTIONS = 10
 _RERANKED = 48
 _CLAUSE = re.compile(r"[;,] |\b(?:and|but)\b")
-
-
-@dataclass(frozen=True, slots=True)
-class Context:
-    text: str
-    # Estimated, at four ASCII characters each.
-    tokens: int
-    episodes: list[str]
-    notes: list[str]
 
 
 def context_for(

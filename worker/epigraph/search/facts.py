@@ -1,70 +1,17 @@
 """An entity's facts: those of today, of a time, or all that it ever had."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
 from epigraph.errors import InvalidInput
 from epigraph.facts.known_at import facts_known_at
 from epigraph.facts.queries import views
-from epigraph.identity.lookup import EntityView, entity_views, require_entities
+from epigraph.identity.lookup import entity_views, require_entities
 from epigraph.model.dates import last_instant
+from epigraph.search.results import EntityFacts, FactView
 from epigraph.storage import domains
 from epigraph.storage.database import Transaction
 from epigraph.storage.store import Store
-
-
-@dataclass(frozen=True, slots=True)
-class FactView:
-    """Ids are None only under `known_at`, for what the graph holds no more."""
-
-    id: str | None
-    source: str | None
-    source_name: str
-    relation: str
-    target: str | None
-    target_name: str | None
-    literal: str | None
-    fact: str
-    valid_at: str | None
-    invalid_at: str | None
-    # When it holds, from stated dates or else from when it was said. None is without bound.
-    holds_from: datetime | None
-    holds_until: datetime | None
-    ended_by: str | None
-    confidence: float
-    # Its sources, most recently updated first.
-    episodes: list[str]
-    # state, preference, event, plan, instruction or tie.
-    kind: str = "state"
-    value: str | None = None
-    # It says that something is not so. Its relation says that too: NOT_ALLERGIC_TO.
-    denied: bool = False
-    # It was taken back or cancelled, and so holds at no time.
-    withdrawn: bool = False
-    # The source that its wording comes from. Messages are counted from 1, after any `content`.
-    episode: str | None = None
-    message: int | None = None
-    quote: str | None = None
-    speaker: str | None = None
-    source_type: str | None = None
-    said_at: datetime | None = None
-    # In how many episodes it was said, and when.
-    times_said: int = 1
-    first_said_at: datetime | None = None
-    last_said_at: datetime | None = None
-
-    def holds_at(self, moment: datetime) -> bool:
-        has_begun = self.holds_from is None or self.holds_from <= moment
-        return has_begun and (self.holds_until is None or moment < self.holds_until)
-
-
-@dataclass(frozen=True, slots=True)
-class EntityFacts:
-    """Namesakes are all listed."""
-
-    entities: list[EntityView]
-    facts: list[FactView]
 
 
 def moment_of(value: str | date, field: str) -> datetime:

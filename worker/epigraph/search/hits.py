@@ -1,67 +1,13 @@
 """What a search returns: each hit with its text, its sources and a quote from one of them."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from datetime import datetime
-from typing import Literal
 
 from epigraph.search.queries.graph import EntityRow, Source, source_keys
+from epigraph.search.results import Hit, Quote
 from epigraph.search.retrieval import FoundFact, Retrieval
 from epigraph.search.rules.passages import MAX_QUOTE_LENGTH, Passage
 from epigraph.search.rules.words import stems_in
 from epigraph.storage.database import Transaction
-
-Kind = Literal["episode", "fact", "entity"]
-
-
-@dataclass(frozen=True, slots=True)
-class Quote:
-    """The matching message, or of a long text the matching stretch."""
-
-    episode: str
-    text: str
-    speaker: str | None
-    at: datetime
-    # Which of its episode's parts it is from, counted from 1.
-    message: int | None = None
-
-    @property
-    def line(self) -> str:
-        return f"{self.speaker}: {self.text}" if self.speaker else self.text
-
-
-@dataclass(frozen=True, slots=True)
-class Hit:
-    kind: Kind
-    id: str
-    text: str
-    # From 0 to 1. It orders the hits of one search, and is no probability.
-    score: float
-    # Its sources, most recently updated first; at most 200.
-    episodes: list[str]
-    # None if no text holds it. A fact's quote states that fact.
-    quote: Quote | None
-    # An episode's.
-    title: str | None = None
-    thread: str | None = None
-    occurred_at: datetime | None = None
-    # An entity's type, or a fact's relation.
-    type: str | None = None
-    # A fact's: the name of its subject, and its dates.
-    subject: str | None = None
-    valid_at: str | None = None
-    invalid_at: str | None = None
-    holds_until: datetime | None = None
-    # A fact's, as in `facts`.
-    fact_kind: str | None = None
-    value: str | None = None
-    denied: bool = False
-    withdrawn: bool = False
-    # Of a fact's source, the one that is quoted if there is a quote.
-    message: int | None = None
-    speaker: str | None = None
-    source_type: str | None = None
-    said_at: datetime | None = None
 
 
 def best_hits(tx: Transaction, found: Retrieval, kinds: Collection[str], limit: int) -> list[Hit]:

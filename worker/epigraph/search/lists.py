@@ -1,14 +1,14 @@
 """All of a domain's entities or facts, a page at a time, in the order of their ids."""
 
-from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
 from sqlalchemy import ColumnElement, Table, or_, select
 
 from epigraph.errors import InvalidInput
-from epigraph.identity.lookup import EntityView, entity_views
+from epigraph.identity.lookup import entity_views
 from epigraph.model.text import clean
-from epigraph.search.facts import FactView, fact_views_by_id, moment_of
+from epigraph.search.facts import fact_views_by_id, moment_of
+from epigraph.search.results import EntityPage, FactPage
 from epigraph.storage import domains
 from epigraph.storage.database import Transaction
 from epigraph.storage.store import Store
@@ -17,20 +17,6 @@ from epigraph.storage.tables.identity import entities
 
 MAX_PAGE = 1000
 _MAX_SOURCES = 20
-
-
-@dataclass(frozen=True, slots=True)
-class EntityPage:
-    entities: list[EntityView]
-    next_cursor: str | None
-
-
-@dataclass(frozen=True, slots=True)
-class FactPage:
-    """Each fact has its latest sources only."""
-
-    facts: list[FactView]
-    next_cursor: str | None
 
 
 def list_entities(

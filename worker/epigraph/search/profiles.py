@@ -1,14 +1,13 @@
 """An entity with its aliases, its timeline and its neighbours, and a Mermaid picture of them."""
 
-import re
-from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from epigraph.identity.lookup import Alias, EntityView, entity_views, require_entity
-from epigraph.search.facts import FactView, fact_views_by_id
+from epigraph.identity.lookup import entity_views, require_entity
+from epigraph.search.facts import fact_views_by_id
 from epigraph.search.filters import Criteria, Filters, Time, check_range
 from epigraph.search.queries.browsing import entity_counts, main_facts
 from epigraph.search.queries.graph import MAX_SOURCES, source_keys
+from epigraph.search.results import Neighbour, Profile
 from epigraph.storage import domains
 from epigraph.storage.database import Transaction
 from epigraph.storage.store import Store
@@ -16,49 +15,7 @@ from epigraph.storage.store import Store
 MAX_DEPTH = 10
 MAX_FACTS = 10_000
 
-_LABEL_LENGTH = 60
 _NO_START = datetime.min.replace(tzinfo=UTC)
-
-
-@dataclass(frozen=True, slots=True)
-class Neighbour(EntityView):
-    depth: int
-
-
-@dataclass(frozen=True, slots=True)
-class Profile:
-    id: str
-    name: str
-    type: str
-    aliases: list[Alias]
-    # Those that mention it, most recently updated first; at most MAX_SOURCES.
-    episodes: list[str]
-    # A page of its own facts, ended ones too, oldest first. Current ones are on the first pages.
-    timeline: list[FactView]
-    # Nearest first.
-    neighbours: list[Neighbour]
-    # The facts that lead to the neighbours, and the values of those on the way.
-    edges: list[FactView]
-    # The timeline or the edges had more facts than the limit.
-    truncated: bool
-    # However many are listed: all of its facts, those that hold, and the episodes that mention it.
-    fact_count: int
-    current_fact_count: int
-    episode_count: int
-
-    def mermaid(self) -> str:
-        """A flowchart of the entity and its neighbours. A fact that has an end is dotted."""
-        lines = ["flowchart LR", f'    e{self.id}(["{mermaid_label(self.name)}"])']
-        lines += [f'    e{each.id}["{mermaid_label(each.name)}"]' for each in self.neighbours]
-        for fact in self.edges:
-            target = (
-                f"e{fact.target}"
-                if fact.target
-                else f'v{fact.id}>"{mermaid_label(fact.literal or "")}"]'
-            )
-            arrow = "-.->" if fact.holds_until else "-->"
-            lines.append(f'    e{fact.source} {arrow}|"{mermaid_label(fact.relation)}"| {target}')
-        return "\n".join(lines)
 
 
 def entity_profile(
@@ -127,10 +84,3 @@ def _walk(
             depths.update(dict.fromkeys(reached, step))
             frontier |= reached
     return depths, list(edges), False
-
-
-def mermaid_label(text: str) -> str:
-    """Mermaid reads quotes, HTML, Markdown and directives even inside a label."""
-    line = " ".join(text.split())
-    line = line if len(line) <= _LABEL_LENGTH else f"{line[: _LABEL_LENGTH - 1]}…"
-    return re.sub(r"[^\w .,'…-]", lambda found: f"#{ord(found[0])};", line)

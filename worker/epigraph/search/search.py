@@ -1,14 +1,14 @@
 """Search over episodes, facts and entities: words, vectors and the graph, fused."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from typing import get_args
 
 from epigraph.errors import InvalidInput
 from epigraph.search.filters import NO_FILTERS, Filters, check_range
-from epigraph.search.hits import Hit, Kind, best_hits
+from epigraph.search.hits import best_hits
 from epigraph.search.queries.candidates import Corpus
 from epigraph.search.request import prepare
+from epigraph.search.results import Hit, Kind, Results
 from epigraph.search.retrieval import Retrieval
 from epigraph.storage.store import Store
 
@@ -16,15 +16,6 @@ __all__ = ["KINDS", "MAX_LIMIT", "Filters", "Hit", "Results", "search"]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 MAX_LIMIT = 1000
-
-
-@dataclass(frozen=True, slots=True)
-class Results:
-    results: list[Hit]
-    # What the reader should know, such as that vectors played no part, and why.
-    notes: list[str]
-    # False if no word of the query matched, so that any hits are only near it in meaning or time.
-    words_matched: bool = False
 
 
 def search(

@@ -2,7 +2,6 @@
 
 from dataclasses import astuple, dataclass, replace
 from functools import lru_cache
-from typing import Literal
 
 from epigraph.errors import InvalidInput, NotFound
 from epigraph.identity.lookup import require_entity
@@ -14,6 +13,7 @@ from epigraph.search.facts import fact_views_by_id
 from epigraph.search.filters import Criteria, Filters, Time, check_range
 from epigraph.search.queries import summaries as queries
 from epigraph.search.queries.browsing import main_facts
+from epigraph.search.results import Summary
 from epigraph.search.rules.abridgement import Line, abridge, clip, joined, leading, sources
 from epigraph.search.rules.passages import SPEAKING_ROLES
 from epigraph.search.rules.wording import FactText
@@ -24,6 +24,7 @@ from epigraph.storage import domains, ledger
 from epigraph.storage.chunks import read_chunk
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
+from epigraph.storage.results import Spending
 from epigraph.storage.store import Store
 
 MAX_TOKENS = 100_000
@@ -34,17 +35,6 @@ _MAX_FACTS = 500
 _SOURCES_A_FACT = 10
 # One call is enough: more than this is first cut down to its most telling sentences.
 _MODEL_INPUT_TOKENS = 12_000
-
-
-@dataclass(frozen=True, slots=True)
-class Summary:
-    text: str
-    # Estimated, at four ASCII characters each.
-    tokens: int
-    # Those that it was made from.
-    episodes: list[str]
-    method: Literal["llm", "extractive"]
-    notes: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -194,7 +184,7 @@ def _ask(store: Store, domain: Domain, shown: str, max_tokens: int) -> str:
         usage = error.usage
         raise
     finally:
-        spent = ledger.Spending(
+        spent = Spending(
             usage.calls, usage.input_tokens, usage.output_tokens, cached_tokens=usage.cached_tokens
         )
         with store.transaction() as tx:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from epigraph.errors import NotFound, Unavailable
 from epigraph.model.payload import CheckedEpisode
@@ -15,18 +15,7 @@ from epigraph.storage import curated, drafts, ledger, redactions, threads
 from epigraph.storage.database import Transaction, as_json
 from epigraph.storage.domains import Domain
 from epigraph.storage.drafts import Draft, Numbered, Rows
-
-Outcome = Literal["new", "updated", "unchanged", "forgotten"]
-
-
-@dataclass(frozen=True, slots=True)
-class Receipt:
-    """What became of an episode that was handed in."""
-
-    id: str
-    version: int
-    state: str
-    outcome: Outcome
+from epigraph.storage.results import Outcome, Receipt
 
 
 class Current(NamedTuple):

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
 from epigraph.storage.database import Transaction, as_json
+from epigraph.storage.results import Spending
 
 Stage = Literal["extract", "resolve", "promote", "dedupe", "contradict", "embed", "collide"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
@@ -52,23 +53,6 @@ class Job:
     lease: str
     is_bulk: bool
     is_suspect: bool
-
-
-class Spending(NamedTuple):
-    calls: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
-    embedding_tokens: int = 0
-    # The part of the input that the provider had cached.
-    cached_tokens: int = 0
-    # The parts of the input, cached and output tokens that went through the Batch API.
-    batch_input_tokens: int = 0
-    batch_cached_tokens: int = 0
-    batch_output_tokens: int = 0
-
-    @property
-    def tokens(self) -> int:
-        return self.input_tokens + self.output_tokens + self.embedding_tokens
 
 
 def by_domain(jobs: Iterable[Job]) -> dict[int, list[Job]]:

@@ -8,7 +8,7 @@ from sqlalchemy import BigInteger, Float, Integer, Select, Table, any_, cast, fu
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from epigraph.storage.database import Transaction
-from epigraph.storage.ledger import Spending
+from epigraph.storage.results import Spending
 from epigraph.storage.tables.domains import token_usage
 from epigraph.storage.tables.extractions import dropped
 from epigraph.storage.tables.identity import entity_merge_candidates, entity_merge_events

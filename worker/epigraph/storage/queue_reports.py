@@ -21,7 +21,7 @@ from sqlalchemy.dialects.postgresql import ARRAY
 
 from epigraph.model.text import clean
 from epigraph.storage.database import Transaction
-from epigraph.storage.ledger import Spending
+from epigraph.storage.results import Failure, Spending
 from epigraph.storage.tables.episodes import episodes, import_episodes
 from epigraph.storage.tables.ledger import ledger
 
@@ -35,14 +35,6 @@ class EpisodeSet:
 
     episode_ids: Collection[str] | None = None
     import_id: int | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Failure:
-    id: str
-    stage: str
-    attempts: int
-    reason: str
 
 
 class Group(NamedTuple):

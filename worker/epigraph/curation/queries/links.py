@@ -1,10 +1,9 @@
 """Stores and reads links and cross-references."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
+from epigraph.curation.results import CrossReference, Link
 from epigraph.model.links import NewLink, NewReference
 from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
@@ -13,27 +12,6 @@ _LINK_COLUMNS = "source, target, type, strength, created_at, extra"
 _REFERENCE_COLUMNS = "source, target_domain, target, description, bidirectional, created_at, extra"
 _IS_FORGOTTEN = """EXISTS (SELECT FROM epigraph.episodes
     WHERE domain_id = {} AND key = {} AND forgotten_at IS NOT NULL)"""
-
-
-@dataclass(frozen=True, slots=True)
-class Link:
-    source: str
-    target: str
-    type: str
-    strength: float
-    created_at: datetime
-    extra: dict[str, Any]
-
-
-@dataclass(frozen=True, slots=True)
-class CrossReference:
-    source: str
-    target_domain: str
-    target: str
-    description: str | None
-    bidirectional: bool
-    created_at: datetime
-    extra: dict[str, Any]
 
 
 def _rows(

@@ -106,7 +106,9 @@ def _as_answerer_would_put_it(asked: Sentence) -> str:
 
 def _yes_or_no(question: str, said: list[Word]) -> str | None:
     is_yes, is_still = said[0].lower in _YES, "still" in question.lower().split()
-    if re.search(r"\b(?:think|know|want|like to|have to|mind|need|sure|ready|see|hear)\b", question):
+    if re.search(
+        r"\b(?:think|know|want|like to|have to|mind|need|sure|ready|see|hear)\b", question
+    ):
         return None
     if is_yes and (len(said) > 7 or any(word.lower in _NO | {"but"} for word in said)):
         return None  # A long reply may only open with "yeah".

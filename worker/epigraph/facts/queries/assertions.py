@@ -132,7 +132,7 @@ def of_pairs(tx: Transaction, pairs: Collection[str], *, with_folded: bool) -> l
 
 
 def repoint(tx: Transaction, episode_ids: set[int], symmetric: list[str]) -> list[Moved]:
-    """Gives each live assertion the pair that its mentions' entities now make, and its correction."""
+    """Gives each live assertion the pair of its mentions' present entities, and its correction."""
     return tx.rows(
         Moved,
         f"""UPDATE epigraph.episode_relationship_mentions a

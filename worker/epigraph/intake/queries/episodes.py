@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from epigraph.storage.database import Transaction
-from epigraph.storage.queue_reports import Failure
+from epigraph.storage.results import Failure
 
 
 class EpisodeRow(NamedTuple):

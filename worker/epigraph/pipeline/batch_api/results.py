@@ -19,7 +19,7 @@ from epigraph.storage import batch_requests, batches, domains, ledger, model_cho
 from epigraph.storage.batch_requests import Request
 from epigraph.storage.batches import Batch
 from epigraph.storage.database import Transaction
-from epigraph.storage.ledger import Spending
+from epigraph.storage.results import Spending
 from epigraph.storage.store import Store
 
 _PAGE_LINES = 250

@@ -11,7 +11,8 @@ from epigraph.pipeline.runtime import Runtime
 from epigraph.pipeline.vectors import LOCK_SECONDS, shares, vectorise
 from epigraph.providers.base import Embedder, ProviderError, RateLimited, Suspended
 from epigraph.storage import ledger, vector_backlog, vectors
-from epigraph.storage.ledger import Job, Spending, by_domain
+from epigraph.storage.ledger import Job, by_domain
+from epigraph.storage.results import Spending
 from epigraph.storage.vectors import Item
 
 log = logging.getLogger("epigraph")
