@@ -125,7 +125,7 @@ def _publish(store: Store, domain: str) -> None:
                 return
             jobs = [Job(e, "", v, found.id, "resolve", "", False, False) for e, v in rows.items()]
             for stage in (resolve, promote, dedupe, contradict):
-                stage(tx, found, jobs)
+                stage(tx, {found.id: found}, jobs)
             tx.run(
                 """UPDATE epigraph.ledger SET state = 'done', stage = 'collide'
                 WHERE episode_id = ANY(%(ids)s::bigint[])""",

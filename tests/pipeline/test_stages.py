@@ -26,7 +26,7 @@ def runtime(deployment, provider):
 
 
 def work_of(runtime, stage):
-    transaction = partial(batches.in_one_transaction, runtime)
+    transaction = partial(batches.across_domains, runtime)
     return {
         "resolve": transaction(resolve.resolve, "none"),
         "promote": transaction(promote.promote, "shared"),

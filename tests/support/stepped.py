@@ -33,7 +33,7 @@ class SteppedMemory(Memory):
             )
             jobs = [Job(e, "", v, domain.id, "resolve", "", False, False) for e, v in rows.items()]
             for stage in stages:
-                stage(tx, domain, jobs)
+                stage(tx, {domain.id: domain}, jobs)
             if contradict in stages:
                 done = "SET state = 'done', stage = 'collide'"
                 tx.run(f"UPDATE epigraph.ledger {done} WHERE {queued}", id=domain.id)

@@ -93,8 +93,8 @@ def state(
     tx.insert(
         "episode_relationship_mentions", [shared | assertion_row(key, s, id_of) for s in statements]
     )
-    promote_staged(tx, domain, [episode_id])
-    publication.publish(tx, domain, {episode_id: version_id})
+    promote_staged(tx, {domain.id: domain}, [episode_id])
+    publication.publish(tx, {domain.id: domain}, {episode_id: version_id})
     meant = survivors(tx, domain, [party.entity_id for party in parties if party.entity_id])
     if not queries.entities_in(tx, episode_id).issuperset(meant.values()):
         raise Conflict(

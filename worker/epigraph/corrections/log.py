@@ -76,7 +76,7 @@ def undo_correction(
 def apply_marks(tx: Transaction, domain: Domain, episode_ids: set[int]) -> None:
     """Recomputes the facts of episodes whose marks changed. The caller has the domain's lock."""
     if episode_ids:
-        publication.recompute(Change(tx, domain, repointed=episode_ids))
+        publication.recompute(Change.of(tx, domain, repointed=episode_ids))
 
 
 def described(tx: Transaction, entry: queries.Entry) -> Correction:

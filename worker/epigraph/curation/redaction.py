@@ -281,7 +281,7 @@ def _retract_names(tx: Transaction, domain: Domain, redaction: Redaction) -> Non
     """An entity that was renamed to the phrase goes back to the name that its episodes give."""
     names = redacted.corrected_names(tx, domain.id)
     if holding := {number for number, name in names.items() if redaction.is_in(name)}:
-        change = Change(tx, domain)
+        change = Change.of(tx, domain)
         naming = [each for each in references.decisions_on(tx, holding) if each.b <= holding]
         decisions.retract(change, [each.id for each in naming])
         decisions.apply(change)

@@ -31,7 +31,7 @@ class _Timeline(NamedTuple):
 def repoint(change: Change) -> None:
     """Makes the assertions of touched episodes follow their mentions' entities."""
     if change.repointed:
-        symmetric = change.domain.vocabulary.symmetric
+        symmetric = change.vocabulary.symmetric
         _note(change, assertions.repoint(change.tx, change.repointed, symmetric))
     change.repointed = set()
 
@@ -60,7 +60,7 @@ def _rewrite(change: Change, touched: set[str]) -> set[str]:
     """Returns the pairs to be rewritten in turn, as their places now lie in others."""
     if not touched:
         return set()
-    tx, vocabulary = change.tx, change.domain.vocabulary
+    tx, vocabulary = change.tx, change.vocabulary
     stored, rows, loaded = _load(change, touched)
     groups = grouped(loaded, vocabulary)
     are_rivals = timelines.rivalry(tx, vocabulary, groups)
@@ -86,7 +86,7 @@ def _load(
     change: Change, touched: set[str]
 ) -> tuple[list[StoredFact], dict[int, AssertionRow], list[Assertion]]:
     """The facts and assertions of these pairs, and of all that a chain of rivalries leads to."""
-    tx, vocabulary = change.tx, change.domain.vocabulary
+    tx, vocabulary = change.tx, change.vocabulary
     stored: list[StoredFact] = []
     rows: dict[int, AssertionRow] = {}
     loaded: list[Assertion] = []
@@ -143,7 +143,8 @@ def _write(
     tx = change.tx
     before = {fact.id: fact for fact in stored}
     fact_ids = _fact_ids(change, stored, rows, [s for result in computed for s in result.stints])
-    after = {number: _fact(change, stint, rows, fact_ids) for stint, number in fact_ids.items()}
+    domain_of = change.domain_ids({rows[stint.lead.id].source_id for stint in fact_ids})
+    after = {number: _fact(stint, rows, fact_ids, domain_of) for stint, number in fact_ids.items()}
     created = [fact for fact in after.values() if fact.id not in before]
     changed = [fact for fact in after.values() if before.get(fact.id, fact) != fact]
     deleted = [fact for fact in stored if fact.id not in after]
@@ -153,7 +154,7 @@ def _write(
     tx.update("episode_relationship_mentions", links)
     relationships.delete(tx, [fact.id for fact in deleted])
     reworded = [fact for fact in changed if fact.wording != before[fact.id].wording]
-    vectors.invalidate(tx, change.domain.id, "fact", [fact.id for fact in created + reworded])
+    vectors.invalidate(tx, "fact", [fact.id for fact in created + reworded])
     return created + changed + deleted
 
 
@@ -178,12 +179,14 @@ def _fact_ids(
     return fact_ids | dict(zip(unnumbered, new_ids, strict=True))
 
 
-def _fact(change: Change, stint: Stint, rows: _Rows, fact_ids: dict[Stint, int]) -> StoredFact:
+def _fact(
+    stint: Stint, rows: _Rows, fact_ids: dict[Stint, int], domain_of: Mapping[int, int]
+) -> StoredFact:
     lead, pair = rows[stint.lead.id], stint.pair
     other = pair.target if pair.subject == lead.source_id else pair.subject
     return StoredFact(
         id=fact_ids[stint],
-        domain_id=change.domain.id,
+        domain_id=domain_of[lead.source_id],
         pair=lead.pair,
         source_id=lead.source_id,
         relation=pair.relation,

@@ -96,7 +96,7 @@ def apply(change: Change) -> None:
     change.postpones = False
     publication.recompute(change)
     backlog.remove(change.tx, change.domain.id, "collision", change.colliding)
-    candidates.revise(change.tx, change.domain, change.colliding)
+    candidates.revise(change, change.colliding)
     references.delete_unmentioned(change.tx, change.references)
 
 

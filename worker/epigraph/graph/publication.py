@@ -21,9 +21,12 @@ from epigraph.storage.database import Transaction
 from epigraph.storage.domains import Domain
 
 
-def publish(tx: Transaction, domain: Domain, version_of: Mapping[int, int]) -> None:
-    """Makes each episode's staged mentions and assertions live, in place of those it had."""
-    change = Change(tx, domain)
+def publish(tx: Transaction, domains: Mapping[int, Domain], version_of: Mapping[int, int]) -> None:
+    """Makes each episode's staged mentions and assertions live, in place of those it had.
+
+    The episodes' domains must have the same vocabulary.
+    """
+    change = Change(tx, domains)
     episode_ids, version_ids = set(version_of), set(version_of.values())
     if was_published := versions.published_before(tx, episode_ids):
         _retire(change, set(was_published))
@@ -46,7 +49,7 @@ def withdraw(tx: Transaction, domain: Domain, episode_ids: Collection[int], *, e
 
     With `erase`, their mentions and assertions are deleted, as are references that only they had.
     """
-    change = Change(tx, domain)
+    change = Change.of(tx, domain)
     _retire(change, set(episode_ids))
     orphans = versions.delete_mentions(tx, episode_ids) if erase else []
     recompute(change)

@@ -26,9 +26,9 @@ _NO_REFERENCE = 0
 
 def _index(change: Change, reference_ids: list[int]) -> None:
     """Blocks are found by these keys, so all of them are put right before any is clustered."""
-    live = {s.id: s.reference for s in references.by_ids(change.tx, reference_ids) if s.entity_id}
+    live = [each for each in references.by_ids(change.tx, reference_ids) if each.entity_id]
     references.unindex(change.tx, reference_ids)
-    references.index(change.tx, change.domain, live)
+    references.index(change.tx, change.domains, live)
 
 
 def _promote(change: Change, episode_ids: list[int]) -> None:
@@ -87,7 +87,7 @@ def begin(tx: Transaction, domain_id: int) -> None:
     """Starts a rebuild, or starts one that is under way again."""
     inventory.delete_malformed_facts(tx, domain_id)
     _enter(tx, domain_id, 0)
-    backlog.add(tx, domain_id, "placement", [_NO_REFERENCE])
+    backlog.add_selected(tx, domain_id, "placement", f"SELECT {_NO_REFERENCE}")
 
 
 def is_under_way(tx: Transaction, domain_id: int) -> bool:
@@ -102,7 +102,7 @@ def step(tx: Transaction, domain: Domain) -> Progress | None:
     phase = _PHASES[position.phase]
     ids = inventory.page(tx, domain.id, phase.table, position.after_id, ROWS_PER_STEP)
     if ids:
-        phase.repair(Change(tx, domain, is_thorough=True), ids)
+        phase.repair(Change.of(tx, domain, is_thorough=True), ids)
     done = position.done + len(ids)
     if len(ids) == ROWS_PER_STEP:
         inventory.set_position(tx, domain.id, position._replace(after_id=ids[-1], done=done))
@@ -110,8 +110,8 @@ def step(tx: Transaction, domain: Domain) -> Progress | None:
         _enter(tx, domain.id, position.phase + 1)
     else:
         inventory.clear_position(tx, domain.id)
-        crowded = set(inventory.crowded_keys(tx, domain.id))
-        publication.finish(Change(tx, domain, collision_keys=crowded))
+        crowded = {(domain.id, key) for key in inventory.crowded_keys(tx, domain.id)}
+        publication.finish(Change.of(tx, domain, collision_keys=crowded))
         queue_everything(tx, domain.id)
     return Progress(phase.label, done, max(done, position.total))
 

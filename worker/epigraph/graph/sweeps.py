@@ -13,6 +13,8 @@ from epigraph.storage.store import Store
 
 _REFERENCES_PER_STEP = 100
 _ENTITIES_PER_STEP = 500
+# For each of the domains that share a step.
+_LEAST_SHARE = 50
 
 
 @dataclass
@@ -29,20 +31,21 @@ def step(tx: Transaction, domain: Domain, swept: Swept) -> bool:
     """Does a bounded amount under the domain's lock. False once there is nothing left."""
     if reconstruction.step(tx, domain):
         return True
-    if doubtful := backlog.take(tx, domain.id, "placement", _REFERENCES_PER_STEP):
-        change = Change(tx, domain)
+    if doubtful := backlog.take(tx, [domain.id], "placement", _REFERENCES_PER_STEP):
+        change = Change.of(tx, domain)
         placement.revise(change, doubtful)
         publication.finish(change)
         swept.mentions_moved += change.mentions_moved
         swept.merge_events += change.events
         return True
-    return compare_some(tx, domain, swept)
+    return compare_some(Change.of(tx, domain), swept)
 
 
-def compare_some(tx: Transaction, domain: Domain, swept: Swept) -> bool:
-    colliding = backlog.take(tx, domain.id, "collision", _ENTITIES_PER_STEP)
+def compare_some(change: Change, swept: Swept) -> bool:
+    share = max(_ENTITIES_PER_STEP // len(change.domains), _LEAST_SHARE)
+    colliding = backlog.take(change.tx, change.domains, "collision", share)
     swept.entities_compared += len(colliding)
-    revised = candidates.revise(tx, domain, colliding, skips_queued=True)
+    revised = candidates.revise(change, colliding, skips_queued=True)
     swept.raised += revised.raised
     swept.withdrawn += revised.withdrawn
     return bool(colliding)

@@ -1,7 +1,7 @@
 """Collision detection: keeps the review queue equal to what the collision rules find."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from epigraph.facts.projection import TELLING_RELATIONS
@@ -30,46 +30,43 @@ class Revised(NamedTuple):
 
 def note_touched(change: Change) -> None:
     """Queues touched entities, and all holders of a key that became crowded or ceased to be."""
-    tx, domain_id = change.tx, change.domain.id
     if change.collision_keys:
-        change.colliding.update(queries.update_crowded_keys(tx, domain_id, change.collision_keys))
-    backlog.add(tx, domain_id, "collision", change.colliding - change.emptied)
+        change.colliding.update(queries.update_crowded_keys(change.tx, change.collision_keys))
+    backlog.add(change.tx, "collision", change.colliding - change.emptied)
 
 
-def revise(
-    tx: Transaction, domain: Domain, entity_ids: Collection[int], *, skips_queued: bool = False
-) -> Revised:
+def revise(change: Change, entity_ids: Collection[int], *, skips_queued: bool = False) -> Revised:
     """Rewrites every candidate that has one of these on a side.
 
     With `skips_queued`, a pair whose other side awaits comparison is left for that side's turn.
     """
     if not entity_ids:
         return Revised([], 0)
-    touched = set(entity_ids)
+    tx, touched = change.tx, set(entity_ids)
     statuses = {
         _ordered(a, b): "rejected" if verdict == "apart" else "deferred"
         for a, b, verdict in queries.decided(tx, touched)
     }
-    leads = _leads(tx, domain, touched, statuses)
+    leads = _leads(tx, change.domains, touched, statuses)
     stored = {(row.a, row.b): row for row in queries.of_entities(tx, touched)}
     pairs = leads.keys() | statuses.keys()
     if skips_queued:
         others = {end for pair in pairs | stored.keys() for end in pair} - touched
-        later = queries.queued(tx, domain.id, others)
+        later = queries.queued(tx, others)
         pairs = {pair for pair in pairs if later.isdisjoint(pair)}
         stored = {pair: row for pair, row in stored.items() if later.isdisjoint(pair)}
     known = profiles(tx, {end for pair in pairs for end in pair})
+    domain_of = change.domain_ids(known)
     wanted: dict[EntityPair, dict[str, Any]] = {}
     for a, b in pairs:
         if a in known and b in known:
-            collision = judge_weighed(
-                known[a], known[b], leads.get((a, b), _PLAIN), domain.settings
-            )
+            settings = change.domains[domain_of[a]].settings
+            collision = judge_weighed(known[a], known[b], leads.get((a, b), _PLAIN), settings)
             status = statuses.get((a, b), "pending")
             if collision := collision or (_DECIDED if status == "rejected" else None):
                 wanted[a, b] = {"status": status, **collision._asdict()}
     created = [
-        {"domain_id": domain.id, "a": a, "b": b, **wanted[a, b]}
+        {"domain_id": domain_of[a], "a": a, "b": b, **wanted[a, b]}
         for a, b in sorted(wanted.keys() - stored.keys())
     ]
     changed, deleted = [], []
@@ -91,16 +88,19 @@ def _ordered(a: int, b: int) -> EntityPair:
 
 
 def _leads(
-    tx: Transaction, domain: Domain, touched: set[int], decided: Collection[EntityPair]
+    tx: Transaction,
+    domains: Mapping[int, Domain],
+    touched: set[int],
+    decided: Collection[EntityPair],
 ) -> dict[EntityPair, Leads]:
     """The pairs worth comparing. Found from values to their holders, so the cost is linear."""
-    owners: dict[tuple[int, int], set[int]] = defaultdict(set)
+    owners: dict[tuple[int, int, int], set[int]] = defaultdict(set)
     for stored in references.of_entities(tx, touched):
-        for lookup in references.collision_lookups(domain, stored.reference):
-            owners[lookup].add(stored.entity_id or 0)
+        for key, guard in references.collision_lookups(domains[stored.domain_id], stored.reference):
+            owners[stored.domain_id, key, guard].add(stored.entity_id or 0)
     leads: dict[EntityPair, Leads] = {}
-    for key, guard, holders in queries.holders(tx, domain.id, owners):
-        pairs = (_ordered(a, b) for a in owners[key, guard] for b in holders if a != b)
+    for domain_id, key, guard, holders in queries.holders(tx, owners):
+        pairs = (_ordered(a, b) for a in owners[domain_id, key, guard] for b in holders if a != b)
         leads.update(dict.fromkeys(pairs, _PLAIN))
     for a, b, score in queries.ambiguities(tx, touched):
         if a != b:

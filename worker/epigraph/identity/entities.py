@@ -31,7 +31,8 @@ def refresh(change: Change) -> None:
             continue
         kind = own[0].resolved.type
         name = None if entity.absorbed_by else name_of(own, kind)
-        if name and kind == "Person" and change.domain.settings.matching == "weights":
+        settings = change.domains[own[0].domain_id].settings
+        if name and kind == "Person" and settings.matching == "weights":
             name = without_pronouns(name)
         if (name, kind, entity.absorbed_by) != (entity.name, entity.type, entity.merged_into):
             rows.append(
@@ -72,7 +73,7 @@ def name_of(own: Sequence[Stored], entity_type: str) -> str:
 
 def _forget_old_names(change: Change, renamed: set[int]) -> None:
     if renamed:
-        vectors.invalidate(change.tx, change.domain.id, "entity", renamed)
+        vectors.invalidate(change.tx, "entity", renamed)
         entities.delete_lookalikes(change.tx, renamed)
 
 

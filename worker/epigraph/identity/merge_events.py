@@ -33,9 +33,10 @@ class Event(NamedTuple):
 
 
 def record(change: Change, events: Collection[Event]) -> list[int]:
+    domain_of = change.domain_ids({event.entity_id for event in events})
     rows = [
         event._asdict()
-        | {"domain_id": change.domain.id, "a": sorted(event.a), "b": sorted(event.b)}
+        | {"domain_id": domain_of[event.entity_id], "a": sorted(event.a), "b": sorted(event.b)}
         for event in events
     ]
     inserted = change.tx.insert_rows(Inserted, "entity_merge_events", rows, "RETURNING id")
@@ -57,7 +58,7 @@ def record_joins(change: Change, blocks: Blocks, entity_of: Mapping[int, int]) -
 
     events = []
     seen: set[frozenset[int]] = set()
-    for join in blocks.clustering.joins:
+    for join in blocks.joins:
         entity_id = entity_of[join.a[0]]
         a, b = (
             set(filter(None, (blocks.live[member].entity_id for member in side)))
@@ -96,7 +97,7 @@ def _is_news(change: Change, blocks: Blocks, join: Join) -> bool:
     Under the rules, neither is anything else that has the same name.
     """
     a, b = ([blocks.live[member].reference for member in side] for side in (join.a, join.b))
-    if change.domain.settings.matching == "rules":
+    if change.domains[blocks.live[join.a[0]].domain_id].settings.matching == "rules":
         return {key for each in a for key in each.name_keys}.isdisjoint(
             key for each in b for key in each.name_keys
         )

@@ -31,19 +31,24 @@ Fits = dict[int, list[Stored]]
 
 
 def revise_touched(change: Change) -> None:
-    tx, domain_id = change.tx, change.domain.id
     entity_ids = change.entities | change.mentioned
-    ids = sorted(
-        queries.touched_references(
-            tx, domain_id, change.episodes, change.references, entity_ids, change.offered_keys
-        )
+    domain_of = queries.touched_references(
+        change.tx,
+        change.domains,
+        change.episodes,
+        change.references,
+        entity_ids,
+        change.offered_keys,
     )
+    ids = sorted(domain_of)
     if not change.postpones:
         for start in range(0, len(ids), _REFERENCES_AT_ONCE):
             revise(change, ids[start : start + _REFERENCES_AT_ONCE])
         return
-    postponed = revise(change, ids[:_REFERENCES_AT_ONCE], _MENTIONS_AT_ONCE)
-    backlog.add(tx, domain_id, "placement", [*postponed, *ids[_REFERENCES_AT_ONCE:]])
+    by_domain = grouped(ids, lambda number: [domain_of[number]]).values()
+    now = {number for own in by_domain for number in own[:_REFERENCES_AT_ONCE]}
+    postponed = revise(change, now, _MENTIONS_AT_ONCE)
+    backlog.add(change.tx, "placement", {*postponed, *domain_of.keys() - now})
 
 
 def revise(change: Change, ids: Collection[int], max_mentions: int | None = None) -> list[int]:
@@ -143,7 +148,7 @@ def _contexts(
     by_episode = grouped(around, lambda mention: [mention.episode_id])
     present = {mention.entity_id for mention in around if mention.is_first_tier}
     every_fit = {fit for stored in doubtful for fit in fits[stored.id]}
-    related, tied = _neighbours(tx, change.domain.vocabulary, every_fit, present)
+    related, tied = _neighbours(tx, change.vocabulary, every_fit, present)
     seen = _seen(tx, doubtful, fits)
     for stored in doubtful:
         repeated = _repeated(stored, fits[stored.id])

@@ -26,9 +26,11 @@ class Repointed(NamedTuple):
     new: int
 
 
-def promote_staged(tx: Transaction, domain: Domain, episode_ids: Collection[int]) -> None:
-    """The caller holds the domain's lock, shared or not."""
-    _promote(tx, domain, episode_ids, "staged")
+def promote_staged(
+    tx: Transaction, domains: Mapping[int, Domain], episode_ids: Collection[int]
+) -> None:
+    """The caller holds the domains' locks, shared or not."""
+    _promote(tx, domains, episode_ids, "staged")
 
 
 def promote_again(
@@ -38,8 +40,8 @@ def promote_again(
     tx = change.tx
     # A newer version that is not yet published was promoted before this change, too.
     waiting = queries.promoted_but_unpublished(tx, episode_ids)
-    _promote(tx, change.domain, waiting, "staged", marks)
-    repointed = _promote(tx, change.domain, episode_ids, "live", marks)
+    _promote(tx, change.domains, waiting, "staged", marks)
+    repointed = _promote(tx, change.domains, episode_ids, "live", marks)
     episodes = {each.episode_id for each in repointed}
     change.references.update(filter(None, (r for each in repointed for r in (each.old, each.new))))
     change.episodes |= episodes
@@ -89,7 +91,7 @@ def _outcomes(tx: Transaction, rows: Sequence[MentionRow]) -> dict[int, str]:
 
 def _promote(
     tx: Transaction,
-    domain: Domain,
+    domains: Mapping[int, Domain],
     episode_ids: Collection[int],
     state: State,
     marks: Collection[str] = (),
@@ -99,26 +101,28 @@ def _promote(
     rows = queries.mentions_in(tx, episode_ids, state)
     of_episode = grouped(rows, lambda row: [row.episode_id])
     claims = _claims(tx, list(of_episode), state, {row.id: row.slot for row in rows})
-    singled_out = {*marks, *_decided_marks(tx, domain, rows)}
+    decided = _decided_marks(tx, rows)
     outcomes = _outcomes(tx, rows)
     promoted = [
         result
         for episode_id, own in of_episode.items()
+        for settings in [domains[own[0].domain_id].settings]
         for result in promote(
             own[0].episode_key,
             own[0].channel,
             [_mention(row) for row in own],
             claims[episode_id],
-            domain.settings.region,
-            singled_out,
+            settings.region,
+            {*marks, *decided.get(own[0].domain_id, ())},
             {row.slot: outcomes[row.id] for row in own if row.vote_key},
-            domain.settings.owner,
+            settings.owner,
         )
     ]
-    known = references.ensure(tx, domain.id, (result.reference for result in promoted))
+    paired = list(zip(rows, promoted, strict=True))
+    known = references.ensure_each(tx, ((row.domain_id, each.reference) for row, each in paired))
     updates, repointed = [], []
-    for row, (reference, told_apart) in zip(rows, promoted, strict=True):
-        reference_id, outcome = known[reference.fingerprint], outcomes.get(row.id)
+    for row, (reference, told_apart) in paired:
+        reference_id, outcome = known[row.domain_id, reference.fingerprint], outcomes.get(row.id)
         is_repointed = (reference_id, told_apart) != (row.reference_id, row.told_apart)
         if is_repointed or outcome != row.outcome:
             new = {"reference_id": reference_id, "told_apart": told_apart, "outcome": outcome}
@@ -142,8 +146,11 @@ def _claims(
     return claims
 
 
-def _decided_marks(tx: Transaction, domain: Domain, rows: Sequence[MentionRow]) -> list[str]:
-    if not queries.has_decisions(tx, domain.id):
-        return []
-    marks = {single_mark(row.episode_key, _mention(row)) for row in rows}
-    return queries.decided_marks(tx, domain.id, marks)
+def _decided_marks(tx: Transaction, rows: Sequence[MentionRow]) -> dict[int, list[str]]:
+    """By domain."""
+    of_domain = grouped(rows, lambda row: [row.domain_id])
+    decided = {}
+    for domain_id in queries.with_decisions(tx, of_domain):
+        marks = {single_mark(row.episode_key, _mention(row)) for row in of_domain[domain_id]}
+        decided[domain_id] = queries.decided_marks(tx, domain_id, marks)
+    return decided

@@ -9,14 +9,14 @@ from epigraph.identity.blocks import Blocks, cluster_around
 from epigraph.identity.queries import entities, references
 from epigraph.identity.queries.references import Stored
 from epigraph.identity.repeats import find_repeats
-from epigraph.identity.rules.clusters import Group
+from epigraph.identity.rules.clusters import Clustering, Group
 from epigraph.storage.change import Change
 
 
 def recluster(change: Change) -> None:
     if not change.references:
         return
-    tx, domain_id = change.tx, change.domain.id
+    tx, domains = change.tx, change.domains
     corrections = references.corrections(tx, change.references)
     change.references.update(corrections)
     seeds = references.by_ids(tx, change.references)
@@ -26,20 +26,21 @@ def recluster(change: Change) -> None:
     born = [s for s in seeds if s.id in mentioned and (not s.entity_id or change.is_thorough)]
     references.remember_entities(tx, [s.id for s in dead])
     references.unindex(tx, [s.id for s in (seeds if change.is_thorough else dead)])
-    references.index(tx, change.domain, {s.id: s.reference for s in born})
-    repeats = {} if change.is_thorough else find_repeats(tx, change.domain, born, change.references)
-    _join_repeats(change, {n: pair for n, pair in repeats.items() if pair.clustering.joins})
+    references.index(tx, domains, born)
+    repeats = {} if change.is_thorough else find_repeats(tx, domains, born, change.references)
+    _join_repeats(change, {n: pair for n, pair in repeats.items() if pair.joins})
     seeds = [seed for seed in seeds if seed.id not in repeats]
-    blocks = cluster_around(tx, change.domain, seeds, mentioned)
+    blocks = cluster_around(tx, domains, seeds, mentioned)
     for number, pair in repeats.items():
-        if not pair.clustering.joins:
+        if not pair.joins:
             # A lone name in a new channel is an entity of its own.
-            blocks.live[number] = pair.live[number]
-            blocks.clustering.groups += [g for g in pair.clustering.groups if number in g.members]
+            blocks.live[number] = alone = pair.live[number]
+            clustering = blocks.clusterings.setdefault(alone.domain_id, Clustering())
+            clustering.groups += [group for group in pair.groups if number in group.members]
     entity_of, successors = _assign_entities(change, blocks, dead)
-    updated = [Stored(s.id, s.reference, None, None, None, None) for s in dead]
-    for group in blocks.clustering.groups:
-        updated += [_resolved(domain_id, blocks, m, group, entity_of[m]) for m in group.members]
+    updated = [Stored(s.id, s.reference, None, None, None, None, s.domain_id) for s in dead]
+    for group in blocks.groups:
+        updated += [_resolved(blocks, m, group, entity_of[m]) for m in group.members]
     _write(change, blocks.live | {s.id: s for s in dead}, updated)
     _retire_entities(change, successors)
     # An episode may now tell these entities apart from others, which changes their candidates.
@@ -62,10 +63,12 @@ def _join_repeats(change: Change, pairs: Mapping[int, Blocks]) -> None:
         )
 
 
-def _resolved(domain_id: int, blocks: Blocks, member: int, group: Group, entity_id: int) -> Stored:
-    reference = blocks.live[member].reference
-    shared = [each for each in reference.identifiers if each in blocks.clustering.shared]
-    stored = Stored(member, reference, entity_id, group.type, shared, None)
+def _resolved(blocks: Blocks, member: int, group: Group, entity_id: int) -> Stored:
+    reference, domain_id = blocks.live[member].reference, blocks.live[member].domain_id
+    shared = [
+        each for each in reference.identifiers if each in blocks.clusterings[domain_id].shared
+    ]
+    stored = Stored(member, reference, entity_id, group.type, shared, None, domain_id)
     if not group.is_second_tier:
         return stored
     return replace(
@@ -80,7 +83,7 @@ def _assign_entities(
 
     An id goes with its anchor, so a merge that comes apart gives both sides their ids back.
     """
-    groups = blocks.clustering.groups
+    groups = blocks.groups
     group_of = {member: group for group in groups for member in group.members}
     held: dict[int, list[int]] = defaultdict(list)
     for stored in blocks.live.values():
@@ -103,7 +106,8 @@ def _assign_entities(
     created = []
     for group, entity_id in zip(unclaimed, _ids_for(change, unclaimed), strict=True):
         claims[group.members[0]].append((False, entity_id, _oldest(group)))
-        row = {"id": entity_id, "domain_id": change.domain.id, "anchor_id": _oldest(group)}
+        oldest = blocks.live[_oldest(group)]
+        row = {"id": entity_id, "domain_id": oldest.domain_id, "anchor_id": oldest.id}
         created.append(row | {"name": "", "type": group.type})
     change.tx.insert("entities", created)
     known = {row.id: row for row in rows}
@@ -137,7 +141,8 @@ def _write(change: Change, before: Mapping[int, Stored], after: Sequence[Stored]
     changed = [stored for stored in after if stored != before[stored.id] or change.is_thorough]
     for stored in changed:
         change.entities.update(filter(None, (stored.entity_id, before[stored.id].entity_id)))
-        change.collision_keys |= references.collision_keys(change.domain, stored.reference)
+        keys = references.collision_keys(change.domains[stored.domain_id], stored.reference)
+        change.collision_keys.update((stored.domain_id, key) for key in keys)
         _note_offer(change, before[stored.id])
     moved = [
         stored.id
@@ -151,7 +156,7 @@ def _write(change: Change, before: Mapping[int, Stored], after: Sequence[Stored]
 def _note_offer(change: Change, stored: Stored) -> None:
     """Placement looks at first-tier references only."""
     if stored.entity_id and not stored.is_second_tier:
-        change.offered_keys |= references.hashed(change.domain.id, stored.reference.offered_keys)
+        change.offered_keys |= references.hashed(stored.domain_id, stored.reference.offered_keys)
 
 
 def _store(change: Change, changed: Sequence[Stored], moved: Sequence[int]) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from epigraph.identity.placement import ruled_out_entities
 from epigraph.identity.queries import references
 from epigraph.identity.queries import unnamed as queries
-from epigraph.identity.queries.promotion import has_decisions
+from epigraph.identity.queries.promotion import with_decisions
 from epigraph.identity.rules.clusters import grouped
 from epigraph.identity.rules.placement import Context
 from epigraph.identity.rules.unnamed import entities_of
@@ -33,7 +33,7 @@ def place(change: Change) -> None:
         return
     described = queries.described(tx, keys)
     ruled_out = {}
-    if has_decisions(tx, change.domain.id):
+    if with_decisions(tx, change.domains):
         ids = {each.reference_id for each in described if each.role == "unnamed"}
         ruled_out = ruled_out_entities(tx, references.by_ids(tx, ids))
     moves = []

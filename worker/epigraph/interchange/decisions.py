@@ -61,7 +61,7 @@ def load_decisions(store: Store, domain: str, decisions: Sequence[ExportedDecisi
         return
     named = [each for decision in decisions for each in (*decision.a, *decision.b)]
     with store.transaction() as tx:
-        change = Change(tx, domains.lock(tx, domains.require(tx, domain).id))
+        change = Change.of(tx, domains.lock(tx, domains.require(tx, domain).id))
         ids = references.ensure(tx, change.domain.id, (each.reference for each in named))
 
         def numbers(side: list[_Named]) -> set[int]:

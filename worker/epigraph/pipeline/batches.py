@@ -19,8 +19,8 @@ from epigraph.storage.ledger import Job, Stage, by_domain
 log = logging.getLogger("epigraph")
 
 BATCH_SIZE = 256
-# Domains that share a transaction stay locked until the last of them is written.
-LOCKED_DOMAINS = 4
+# Postgres's table of locks has room for this many a transaction, by default.
+LOCKED_DOMAINS = 64
 # Shorter than Postgres's deadlock_timeout, so that a worker gives way before a user's command does.
 LOCK_SECONDS = 0.75
 # A batch costs much the same whatever its size, so bulk work is left to gather for a moment.
@@ -28,8 +28,7 @@ _GATHER_SECONDS = 0.15
 
 Work = Callable[[Sequence[Job]], None]
 Lock = Literal["none", "shared", "exclusive"]
-# Each writes what a stage makes of the jobs, and may return those that must not advance.
-DomainWrite = Callable[[Transaction, Domain, Sequence[Job]], Collection[Job] | None]
+# Writes what a stage makes of the jobs, and may return those that must not advance.
 Write = Callable[[Transaction, Mapping[int, Domain], Sequence[Job]], Collection[Job] | None]
 
 
@@ -118,15 +117,5 @@ def across_domains(runtime: Runtime, write: Write, lock: Lock) -> Work:
     return work
 
 
-def in_one_transaction(runtime: Runtime, write: DomainWrite, lock: Lock) -> Work:
-    """Like `across_domains`, for a stage that writes one domain at a time."""
-
-    def write_each(tx: Transaction, found: Mapping[int, Domain], jobs: Sequence[Job]) -> list[Job]:
-        groups = by_domain(jobs).items()
-        return [job for key, own in groups for job in write(tx, found[key], own) or ()]
-
-    return across_domains(runtime, write_each, lock)
-
-
-def drain_locked(runtime: Runtime, stage: Stage, write: DomainWrite, lock: Lock) -> None:
-    drain(runtime, stage, in_one_transaction(runtime, write, lock), LOCKED_DOMAINS)
+def drain_locked(runtime: Runtime, stage: Stage, write: Write, lock: Lock) -> None:
+    drain(runtime, stage, across_domains(runtime, write, lock), LOCKED_DOMAINS)

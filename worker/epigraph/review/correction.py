@@ -52,7 +52,7 @@ def correct_entity(
         right = Reference(kind, name or before.name, correction=made_at)
         (right_id,) = references.ensure(tx, found.id, [right]).values()
         side = decisions.side_of_entity(tx, entity_id)
-        change = Change(tx, found)
+        change = Change.of(tx, found)
         (own,) = decisions.pin(change, side)
         decision_id = decisions.record(change, "same", reviewer, own, [right_id])
         decisions.apply(change)

@@ -41,7 +41,7 @@ def explain(
         found = domains.find_or_empty(tx, domain)
         entity_id = require_entity(tx, found, str(entity))
         own = {stored.id: stored for stored in references.of_entities(tx, [entity_id])}
-        blocks = cluster_around(tx, found, list(own.values()), own.keys())
+        blocks = cluster_around(tx, {found.id: found}, list(own.values()), own.keys())
         reasons = {member: _why(tx, blocks, join) for member, join in _joins(blocks, set(own))}
 
         def explained(row: mentions.Occurrence) -> ExplainedMention:
@@ -66,7 +66,7 @@ def _joins(blocks: Blocks, own: set[int]) -> Iterator[tuple[int, Join]]:
     """For each reference but the oldest, the join that tied it to an older one, that on side a."""
     # By a cluster's first member, which stands for it in every join: its oldest own reference.
     oldest = {member: member for member in own}
-    for join in blocks.clustering.joins:
+    for join in blocks.joins:
         ends = [oldest.get(side[0]) for side in (join.a, join.b)]
         if known := [end for end in ends if end is not None]:
             oldest[join.a[0]] = oldest[join.b[0]] = min(known)

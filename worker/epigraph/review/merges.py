@@ -135,7 +135,9 @@ def _decide(
 ) -> int:
     action = _ACTIONS[choice]
     sides = [_side(tx, entity_id, action) for entity_id in (row.b, row.a)]
-    return _apply_decision(Change(tx, domain), action, reviewer, row.reason, row.confidence, *sides)
+    return _apply_decision(
+        Change.of(tx, domain), action, reviewer, row.reason, row.confidence, *sides
+    )
 
 
 def _side(tx: Transaction, entity_id: int, action: Action) -> Side:
@@ -161,7 +163,7 @@ def merge(
         if a == b:
             raise InvalidInput(f"both are entity {a}, which cannot be merged with itself")
         sides = decisions.side_of_entity(tx, a), decisions.side_of_entity(tx, b)
-        number = _apply_decision(Change(tx, found), "merge", reviewer, "reviewer", 1.0, *sides)
+        number = _apply_decision(Change.of(tx, found), "merge", reviewer, "reviewer", 1.0, *sides)
         return event_view(tx, found, number)
 
 
@@ -191,7 +193,7 @@ def split(
                 f"that would leave entity {entity_id} only names that say too little"
             )
         number = _apply_decision(
-            Change(tx, found), "split", reviewer, "reviewer", 1.0, leaving, staying
+            Change.of(tx, found), "split", reviewer, "reviewer", 1.0, leaving, staying
         )
         _gather(tx, found, number, reviewer)
         return event_view(tx, found, number)
@@ -225,7 +227,7 @@ def _gather(tx: Transaction, domain: Domain, split_number: int, reviewer: str) -
     if strays := frozenset(stored.id for stored in parted if stored.entity_id != home):
         rest = frozenset(stored.id for stored in parted) - strays
         _apply_decision(
-            Change(tx, domain), "merge", reviewer, "reviewer", 1.0, Side(strays), Side(rest)
+            Change.of(tx, domain), "merge", reviewer, "reviewer", 1.0, Side(strays), Side(rest)
         )
 
 

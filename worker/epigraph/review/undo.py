@@ -41,13 +41,13 @@ def undo(
         if is_candidate and requeue:
             candidate = require_candidate(tx, found, wanted)
             if candidate.status in ("rejected", "deferred"):
-                return event_view(tx, found, _requeue(Change(tx, found), candidate, reviewer))
+                return event_view(tx, found, _requeue(Change.of(tx, found), candidate, reviewer))
         event = (_last_decision if is_candidate else require_event)(tx, found, wanted)
         if event.action == "undo":
             raise Conflict(f"m{event.id} is itself an undo; make the decision again instead")
         if event.undone_at is not None:
             raise Conflict(f"m{event.id} is already undone")
-        change = Change(tx, found)
+        change = Change.of(tx, found)
         decision_id = _part(change, event, reviewer, requeue) if event.action == "merge" else None
         if event.decision_id is not None:
             decisions.retract(change, [event.decision_id])

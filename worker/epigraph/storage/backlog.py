@@ -25,9 +25,17 @@ def domains_with(tx: Transaction, kinds: Collection[Kind]) -> list[int]:
     )
 
 
-def add(tx: Transaction, domain_id: int, kind: Kind, target_ids: Collection[int]) -> None:
-    if target_ids:
-        add_selected(tx, domain_id, kind, "SELECT unnest(%(ids)s::bigint[])", ids=set(target_ids))
+def add(tx: Transaction, kind: Literal["placement", "collision"], ids: Collection[int]) -> None:
+    """References to place, or entities to compare."""
+    if ids:
+        table = "entity_references" if kind == "placement" else "entities"
+        tx.run(
+            f"""INSERT INTO epigraph.backlog (domain_id, kind, target_id)
+            SELECT domain_id, %(kind)s, id FROM epigraph.{table} WHERE id = ANY(%(ids)s::bigint[])
+            ORDER BY id ON CONFLICT DO NOTHING""",
+            kind=kind,
+            ids=set(ids),
+        )
 
 
 def add_selected(
@@ -43,17 +51,24 @@ def add_selected(
     )
 
 
-def take(tx: Transaction, domain_id: int, kind: Kind, limit: int) -> set[int]:
-    """Removes some and returns them. A rollback puts them back, which makes upkeep resumable."""
+def take(tx: Transaction, domain_ids: Collection[int], kind: Kind, limit: int) -> set[int]:
+    """Removes up to `limit` of each domain's, and returns them.
+
+    A rollback puts them back, which makes upkeep resumable.
+    """
     return set(
         tx.column(
-            """DELETE FROM epigraph.backlog
-            WHERE domain_id = %(domain)s AND kind = %(kind)s AND target_id = ANY(ARRAY(
-                SELECT target_id FROM epigraph.backlog
-                WHERE domain_id = %(domain)s AND kind = %(kind)s
-                ORDER BY target_id LIMIT %(limit)s))
+            """WITH chosen AS MATERIALIZED (
+                SELECT id AS domain_id, ARRAY(
+                    SELECT target_id FROM epigraph.backlog
+                    WHERE domain_id = given.id AND kind = %(kind)s
+                    ORDER BY target_id LIMIT %(limit)s) AS ids
+                FROM unnest(%(domains)s::integer[]) given (id))
+            DELETE FROM epigraph.backlog b USING chosen
+            WHERE b.domain_id = chosen.domain_id AND kind = %(kind)s AND target_id = ANY(chosen.ids)
+                AND b.domain_id = ANY(%(domains)s::integer[])
             RETURNING target_id""",
-            domain=domain_id,
+            domains=set(domain_ids),
             kind=kind,
             limit=limit,
         )

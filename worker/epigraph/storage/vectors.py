@@ -239,21 +239,20 @@ def store(tx: Transaction, spaces: Mapping[int, Space], made: Mapping[Target, Ha
     )
 
 
-def invalidate(tx: Transaction, domain_id: int, kind: Kind, ids: Collection[int]) -> None:
+def invalidate(tx: Transaction, kind: Kind, ids: Collection[int]) -> None:
     """Their text is new or has changed: any vector goes, and one is asked for."""
     if not ids:
         return
     # This waits for a worker that is storing a vector of the old text: see `hold`.
-    rows = f"epigraph.{_TABLES[kind]} WHERE id = ANY(%(ids)s::bigint[])"
+    rows = f"epigraph.{_TABLES[kind]} t WHERE id = ANY(%(ids)s::bigint[])"
     tx.run(f"SELECT FROM {rows} FOR UPDATE", ids=set(ids))
     tx.run(
         f"""WITH dropped AS (
             DELETE FROM epigraph.embeddings WHERE {kind}_id = ANY(%(ids)s::bigint[]))
         INSERT INTO epigraph.backlog (domain_id, kind, target_id)
-        SELECT %(domain)s, %(kind)s, unnest(%(ids)s::bigint[])
-        WHERE EXISTS (SELECT FROM epigraph.embedding_spaces WHERE domain_id = %(domain)s)
+        SELECT domain_id, %(kind)s, id FROM {rows} AND (
+            SELECT true FROM epigraph.embedding_spaces WHERE domain_id = t.domain_id LIMIT 1)
         ON CONFLICT DO NOTHING""",
-        domain=domain_id,
         kind=kind,
         ids=set(ids),
     )

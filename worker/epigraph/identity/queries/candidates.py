@@ -24,6 +24,7 @@ class StoredCandidate(NamedTuple):
 
 
 class Holders(NamedTuple):
+    domain_id: int
     key: int
     guard: int
     entity_ids: list[int]
@@ -58,38 +59,45 @@ class ToldApart(NamedTuple):
     episode_id: int
 
 
-def update_crowded_keys(tx: Transaction, domain_id: int, keys: Collection[int]) -> list[int]:
-    """Returns the entities that hold a key which became crowded, or ceased to be."""
+def update_crowded_keys(tx: Transaction, keys: Collection[tuple[int, int]]) -> list[int]:
+    """Returns the entities that hold a key which became crowded, or ceased to be.
+
+    Each key is given with its domain's id.
+    """
     flipped = tx.column(
         f"""WITH counted AS MATERIALIZED (
-            SELECT touched.key, (SELECT count(*) FROM (
+            SELECT touched.*, (SELECT count(*) FROM (
                 SELECT DISTINCT * FROM ({_HOLDERS} = touched.key) held
-            ) holders) > {MAX_HOLDERS} AS is_crowded
-            FROM unnest(%(keys)s::bigint[]) touched (key)
+            ) holders) > {MAX_HOLDERS} AS is_crowded,
+            (SELECT ctid FROM epigraph.crowded_keys
+                WHERE domain_id = touched.domain_id AND key = touched.key) AS stored
+            FROM unnest(%(domains)s::integer[], %(keys)s::bigint[]) touched (domain_id, key)
         ), emptied AS (
-            DELETE FROM epigraph.crowded_keys WHERE domain_id = %(domain)s
-            AND key = ANY(ARRAY(SELECT key FROM counted WHERE NOT is_crowded)) RETURNING key
+            DELETE FROM epigraph.crowded_keys WHERE ctid = ANY(ARRAY(
+                SELECT stored FROM counted WHERE NOT is_crowded AND stored IS NOT NULL))
+            RETURNING key
         ), filled AS (
-            INSERT INTO epigraph.crowded_keys SELECT %(domain)s, key FROM counted
+            INSERT INTO epigraph.crowded_keys SELECT domain_id, key FROM counted
             WHERE is_crowded ON CONFLICT DO NOTHING RETURNING key
         ) SELECT key FROM emptied UNION ALL SELECT key FROM filled""",
-        domain=domain_id,
-        keys=set(keys),
+        domains=[domain_id for domain_id, _ in keys],
+        keys=[key for _, key in keys],
     )
     return tx.column(f"{_HOLDERS} = ANY(%(keys)s::bigint[])", keys=flipped) if flipped else []
 
 
-def holders(tx: Transaction, domain_id: int, lookups: Collection[tuple[int, int]]) -> list[Holders]:
-    """For each key whose guard is not crowded."""
+def holders(tx: Transaction, lookups: Collection[tuple[int, int, int]]) -> list[Holders]:
+    """For each domain's id, key and guard, if the guard is not crowded."""
     return tx.rows(
         Holders,
-        f"""SELECT own.key, own.guard, ARRAY({_HOLDERS} = own.key) AS entity_ids
-        FROM unnest(%(keys)s::bigint[], %(guards)s::bigint[]) own (key, guard)
+        f"""SELECT own.*, ARRAY({_HOLDERS} = own.key) AS entity_ids
+        FROM unnest(%(domains)s::integer[], %(keys)s::bigint[], %(guards)s::bigint[])
+            own (domain_id, key, guard)
         WHERE (SELECT true FROM epigraph.crowded_keys
-               WHERE domain_id = %(domain)s AND key = own.guard) IS NULL""",
-        domain=domain_id,
-        keys=[key for key, _ in lookups],
-        guards=[guard for _, guard in lookups],
+               WHERE domain_id = own.domain_id AND key = own.guard) IS NULL""",
+        domains=[domain_id for domain_id, _, _ in lookups],
+        keys=[key for _, key, _ in lookups],
+        guards=[guard for _, _, guard in lookups],
     )
 
 
@@ -189,9 +197,9 @@ def queue_everything(tx: Transaction, domain_id: int) -> None:
     backlog.add_selected(tx, domain_id, "collision", everyone)
 
 
-def queued(tx: Transaction, domain_id: int, entity_ids: set[int]) -> set[int]:
+def queued(tx: Transaction, entity_ids: set[int]) -> set[int]:
     """The entities that are still waiting to be compared."""
-    query = """SELECT target_id FROM epigraph.backlog
-        WHERE domain_id = %(domain)s AND kind = 'collision'
-            AND target_id = ANY(%(ids)s::bigint[])"""
-    return set(tx.column(query, domain=domain_id, ids=entity_ids)) if entity_ids else set()
+    query = """SELECT id FROM epigraph.entities e WHERE id = ANY(%(ids)s::bigint[]) AND (
+        SELECT true FROM epigraph.backlog
+        WHERE domain_id = e.domain_id AND kind = 'collision' AND target_id = e.id)"""
+    return set(tx.column(query, ids=entity_ids)) if entity_ids else set()

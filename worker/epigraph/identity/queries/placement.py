@@ -60,14 +60,17 @@ class Ambiguity(NamedTuple):
 
 def touched_references(
     tx: Transaction,
-    domain_id: int,
+    domain_ids: Collection[int],
     episode_ids: Collection[int],
     reference_ids: Collection[int],
     entity_ids: Collection[int],
     offered_keys: Collection[int],
-) -> list[int]:
-    """Second-tier references among these, and those that could mean an entity among these."""
-    return tx.column(
+) -> dict[int, int]:
+    """Second-tier references among these, and those that could mean an entity among these.
+
+    Each is mapped to its domain's id.
+    """
+    return tx.mapping(
         """WITH present AS MATERIALIZED (
             SELECT reference_id, entity_id FROM epigraph.episode_entity_mentions
             WHERE episode_id = ANY(%(episodes)s::bigint[]) AND state = 'live'
@@ -89,10 +92,11 @@ def touched_references(
                 UNION SELECT unnest(%(keys)s::bigint[])
             ) offered
         )
-        SELECT id FROM doubtful WHERE EXISTS (
+        SELECT id, (SELECT domain_id FROM epigraph.entity_references WHERE id = doubtful.id)
+        FROM doubtful WHERE EXISTS (
             SELECT FROM epigraph.entity_references
-            WHERE domain_id = %(domain)s AND sought_keys IS NOT NULL)""",
-        domain=domain_id,
+            WHERE domain_id = ANY(%(domains)s::integer[]) AND sought_keys IS NOT NULL)""",
+        domains=set(domain_ids),
         episodes=episode_ids,
         references=reference_ids,
         entities=entity_ids,

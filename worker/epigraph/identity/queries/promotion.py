@@ -12,7 +12,8 @@ State = Literal["staged", "live"]
 _MENTIONS = """SELECT m.id, m.episode_id, m.slot, m.name, m.type, m.origin, m.key, m.given,
         m.descriptions, m.vote_key, m.vote, m.outcome, m.reference_id, m.told_apart,
         (SELECT key FROM epigraph.episodes WHERE id = m.episode_id) AS episode_key,
-        (SELECT channel FROM epigraph.episode_versions WHERE id = m.version_id) AS channel
+        (SELECT channel FROM epigraph.episode_versions WHERE id = m.version_id) AS channel,
+        (SELECT domain_id FROM epigraph.episodes WHERE id = m.episode_id)
     FROM epigraph.episode_entity_mentions m"""
 
 
@@ -33,6 +34,7 @@ class MentionRow(NamedTuple):
     told_apart: bool
     episode_key: str
     channel: str | None
+    domain_id: int
 
 
 class AssertionRow(NamedTuple):
@@ -117,9 +119,13 @@ def follow_references(
     )
 
 
-def has_decisions(tx: Transaction, domain_id: int) -> bool:
-    query = "SELECT true FROM epigraph.decisions WHERE domain_id = %(id)s LIMIT 1"
-    return bool(tx.value(query, id=domain_id))
+def with_decisions(tx: Transaction, domain_ids: Collection[int]) -> list[int]:
+    """The domains in which a reviewer has decided something."""
+    return tx.column(
+        """SELECT id FROM unnest(%(ids)s::integer[]) given (id)
+        WHERE (SELECT true FROM epigraph.decisions WHERE domain_id = given.id LIMIT 1)""",
+        ids=set(domain_ids),
+    )
 
 
 def decided_marks(tx: Transaction, domain_id: int, marks: set[str]) -> list[str]:

@@ -13,7 +13,7 @@ from epigraph.storage.domains import Domain
 
 COLUMNS = """r.id, r.type, r.name, r.identifiers, r.births, r.channel, r.speaker::text,
     r.single::text, r.unnamed::text, r.correction, r.entity_id, r.resolved_type, r.shared,
-    r.sought_keys"""
+    r.sought_keys, r.domain_id"""
 _SELECT = f"SELECT {COLUMNS} FROM epigraph.entity_references r"
 # The mentions of what the correction `r` corrects. Its decision is the one with it alone on side b.
 _CORRECTED = """SELECT true FROM epigraph.episode_entity_mentions WHERE reference_id = ANY(ARRAY(
@@ -40,6 +40,7 @@ class ReferenceRow(NamedTuple):
     resolved_type: str | None
     shared: list[str] | None
     sought_keys: list[int] | None
+    domain_id: int
 
 
 class _DecisionRow(NamedTuple):
@@ -58,13 +59,14 @@ class Stored:
     shared: list[str] | None
     # Set in the second tier: the keys by which placement looks for entities that it could mean.
     sought_keys: list[int] | None
+    domain_id: int
 
     @classmethod
     def of(cls, row: Sequence[Any]) -> "Stored":
         """From a row that begins with COLUMNS."""
         number, kind, name, identifiers, births = row[:5]
         return cls(
-            number, Reference(kind, name, (*identifiers,), (*births,), *row[5:10]), *row[10:14]
+            number, Reference(kind, name, (*identifiers,), (*births,), *row[5:10]), *row[10:15]
         )
 
     @property
@@ -173,31 +175,42 @@ def homes(tx: Transaction, ids: Collection[int]) -> dict[int, list[str]]:
 
 def ensure(tx: Transaction, domain_id: int, references: Iterable[Reference]) -> dict[str, int]:
     """Ids by fingerprint. The caller holds the domain's lock, shared or not."""
-    wanted = {reference.fingerprint: reference for reference in references}
+    found = ensure_each(tx, ((domain_id, each) for each in references))
+    return {fingerprint: number for (_, fingerprint), number in found.items()}
 
-    def look_up() -> dict[str, int]:
-        return tx.mapping(
-            """SELECT fingerprint::text, id FROM epigraph.entity_references
-            WHERE domain_id = %(domain)s AND fingerprint = ANY(%(wanted)s::uuid[])""",
-            domain=domain_id,
-            wanted=list(wanted),
+
+def ensure_each(
+    tx: Transaction, references: Iterable[tuple[int, Reference]]
+) -> dict[tuple[int, str], int]:
+    """Like `ensure`, for references that are each paired with a domain's id."""
+    wanted = {(domain_id, each.fingerprint): each for domain_id, each in references}
+
+    def look_up(keys: Sequence[tuple[int, str]]) -> dict[tuple[int, str], int]:
+        found = tx.column(
+            """SELECT (SELECT id FROM epigraph.entity_references
+                WHERE domain_id = given.domain_id AND fingerprint = given.fingerprint)
+            FROM unnest(%(domains)s::integer[], %(fingerprints)s::uuid[])
+                WITH ORDINALITY given (domain_id, fingerprint, position) ORDER BY position""",
+            domains=[domain_id for domain_id, _ in keys],
+            fingerprints=[fingerprint for _, fingerprint in keys],
         )
+        return {key: number for key, number in zip(keys, found, strict=True) if number}
 
-    known = look_up()
+    known = look_up(list(wanted))
     if missing := sorted(wanted.keys() - known.keys()):
-        rows = [{"domain_id": domain_id, **vars(wanted[fingerprint])} for fingerprint in missing]
+        rows = [{"domain_id": key[0], **vars(wanted[key])} for key in missing]
         tx.insert("entity_references", rows, "ON CONFLICT DO NOTHING")
-        return look_up()
+        known |= look_up(missing)
     return known
 
 
-def index(tx: Transaction, domain: Domain, references: Mapping[int, Reference]) -> None:
-    pairs = [
-        (key, identity)
-        for identity, reference in references.items()
-        for key in lookup_keys(domain, reference) | collision_keys(domain, reference)
+def index(tx: Transaction, domains: Mapping[int, Domain], references: Iterable[Stored]) -> None:
+    rows = [
+        {"key": key, "reference_id": stored.id}
+        for stored in references
+        for domain in [domains[stored.domain_id]]
+        for key in lookup_keys(domain, stored.reference) | collision_keys(domain, stored.reference)
     ]
-    rows = [{"key": key, "reference_id": identity} for key, identity in pairs]
     tx.insert("reference_keys", rows, "ON CONFLICT DO NOTHING")
 
 

@@ -44,14 +44,16 @@ def originals(
     return {new: old for new, old in found.items() if old}
 
 
-def in_channels(tx: Transaction, domain_id: int, channels: set[str], limit: int) -> list[int]:
-    """Up to `limit` references of each channel."""
+def in_channels(tx: Transaction, channels: set[tuple[int, str]], limit: int) -> list[int]:
+    """Up to `limit` references of each channel, which is given with its domain's id."""
     return tx.column(
-        """SELECT r.id FROM unnest(%(channels)s::text[]) given (channel), LATERAL (
+        """SELECT r.id
+        FROM unnest(%(domains)s::integer[], %(channels)s::text[]) given (domain_id, channel),
+        LATERAL (
             SELECT id FROM epigraph.entity_references
-            WHERE domain_id = %(domain)s AND channel IS NOT NULL
+            WHERE domain_id = given.domain_id AND channel IS NOT NULL
                 AND md5(channel) = md5(given.channel) LIMIT %(limit)s) r""",
-        domain=domain_id,
-        channels=channels,
+        domains=[domain_id for domain_id, _ in channels],
+        channels=[channel for _, channel in channels],
         limit=limit,
     )

@@ -16,5 +16,5 @@ def run(runtime: Runtime) -> None:
     drain(runtime, "dedupe", across_domains(runtime, dedupe, "none"))
 
 
-def dedupe(tx: Transaction, domain: object, jobs: Sequence[Job]) -> None:
+def dedupe(tx: Transaction, domains: object, jobs: Sequence[Job]) -> None:
     assertions.delete_repeats(tx, [job.episode_id for job in jobs])

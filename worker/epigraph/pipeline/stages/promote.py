@@ -1,6 +1,6 @@
 """Promote: decides which identifiers become aliases, and gives each mention its reference."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from epigraph.identity.promotion import promote_staged
 from epigraph.pipeline.batches import drain_locked
@@ -15,5 +15,5 @@ def run(runtime: Runtime) -> None:
     drain_locked(runtime, "promote", promote, "shared")
 
 
-def promote(tx: Transaction, domain: Domain, jobs: Sequence[Job]) -> None:
-    promote_staged(tx, domain, [job.episode_id for job in jobs])
+def promote(tx: Transaction, domains: Mapping[int, Domain], jobs: Sequence[Job]) -> None:
+    promote_staged(tx, domains, [job.episode_id for job in jobs])

@@ -36,27 +36,26 @@ _BLOCKED_SECONDS = 0.2
 def run(runtime: Runtime) -> None:
     def work(jobs: Sequence[Job]) -> None:
         sent_back: set[int] = set()
-        across_domains(runtime, partial(_resolve, sent_back=sent_back), "none")(jobs)
+        across_domains(runtime, partial(resolve, sent_back=sent_back), "none")(jobs)
         if sent_back:
             runtime.store.broker.wake("extract")
 
     drain(runtime, "resolve", work)
 
 
-def resolve(tx: Transaction, domain: Domain, jobs: Sequence[Job]) -> set[Job]:
-    """Resolves jobs of one domain, in the caller's transaction."""
-    return _resolve(tx, {domain.id: domain}, jobs, set())
-
-
-def _resolve(
-    tx: Transaction, domains: Mapping[int, Domain], jobs: Sequence[Job], sent_back: set[int]
+def resolve(
+    tx: Transaction,
+    domains: Mapping[int, Domain],
+    jobs: Sequence[Job],
+    sent_back: set[int] | None = None,
 ) -> set[Job]:
     """Returns the jobs that must not advance. Adds what it queues at `extract` to `sent_back`."""
     contexts = threads.contexts(tx, {j.version_id: domains[j.domain_id].settings for j in jobs})
     hashes = {version_id: context.hash for version_id, context in contexts.items()}
     stale = {row.episode_id for row in extractions.unread_chunks(tx, hashes, NO_CONTEXT.hash, 1)}
     successors, blocked = threads.requeue_successors(tx, domains, jobs)
-    sent_back |= stale | successors
+    if sent_back is not None:
+        sent_back |= stale | successors
     blocked -= stale
     if stale:
         ledger.rewind(tx, stale, "extract", is_bulk=all(job.is_bulk for job in jobs))
