@@ -124,7 +124,7 @@ def test_corrections_are_exported_and_apply_whenever_their_episodes_are_read(ste
         copy = stepped.another()
         (copy.add if is_published else copy.enqueue)(*JOBS)
         for _ in range(2):
-            log.load(copy.store, copy.domain, rows)
+            log.load(copy.store, copy.domain, map(log.ExportedCorrection.model_validate, rows))
         copy.add()
         assert copy.graph() == stepped.graph()
         assert len(on(copy, log.list_corrections)) == 1

@@ -204,7 +204,9 @@ def test_the_migration_marks_what_is_forgotten_already(deployment, tmp_path):
     memory = Memory(deployment.store)
     memory.enqueue(*read_clean(save(tmp_path / "chat", whatsapp(CHAT[:3]))).episodes)
     forget(memory, hard=False)
-    (path,) = (Path(__file__).parents[2] / "migrations" / "versions").glob("0011_*.py")
+    (path,) = (Path(__file__).parents[2] / "migrations" / "versions").glob(
+        "*_forgotten_messages.py"
+    )
     with deployment.store.transaction() as tx:
         tx.run("DROP TABLE epigraph.forgotten_messages")
         with Operations.context(MigrationContext.configure(tx.connection)):

@@ -78,7 +78,7 @@ def test_filters_and_deletes_starve_no_index(memory, synonyms, monkeypatch):
     monkeypatch.setitem(vector_indexes.INDEX_FROM, "chunk", 100)
     with memory.store.transaction() as tx:
         domain_id = tx.value("SELECT id FROM epigraph.domains WHERE name = %(n)s", n=memory.domain)
-        space = vectors.current_space(tx, domain_id)
+        (space,) = vectors.spaces(tx, domain_id)
     vector_indexes.maintain(memory.store.database, [space.id])
     assert memory.sql(f"SELECT to_regclass('epigraph.embeddings_{space.id}_chunk')")[0][0]
 

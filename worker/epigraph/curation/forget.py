@@ -6,6 +6,7 @@ from epigraph.curation import removal, selection
 from epigraph.curation.results import Forgotten, ForgottenEpisode, Restored
 from epigraph.curation.rules.selectors import parse_selector
 from epigraph.errors import Conflict, InvalidInput
+from epigraph.facts.queries.assertions import corrections_resting_on
 from epigraph.model.text import clean
 from epigraph.storage import audit, curated, domains, episodes, forgotten, ledger
 from epigraph.storage.database import Transaction
@@ -39,6 +40,8 @@ def forget(
         numbers = selection.select(tx, found, parsed, hard=hard)
         if among is not None:
             numbers = sorted(set(numbers) & set(among))
+        if hard:
+            numbers = [*numbers, *sorted(corrections_resting_on(tx, numbers))]
         chosen, in_view = _describe(tx, numbers)
         plan = Forgotten(chosen, hard, True, episodes.count(tx, found.id) - in_view, [])
         if dry_run:

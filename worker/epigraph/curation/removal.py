@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from epigraph.extraction import threads
+from epigraph.facts.queries.assertions import corrections_resting_on
 from epigraph.graph import publication
 from epigraph.identity.queries import references
 from epigraph.intake.removed_messages import mark_forgotten
@@ -28,6 +29,8 @@ def remove(
     tx: Transaction, domain: Domain, episode_ids: Collection[int], cause: Cause, *, hard: bool
 ) -> set[int]:
     """Returns the other episodes that it queued to be read again. Call `wake` after the commit."""
+    if hard:
+        episode_ids = {*episode_ids, *corrections_resting_on(tx, episode_ids)}
     ids = [each.id for each in forgotten.lock(tx, episode_ids) if hard or not each.is_forgotten]
     if not ids:
         return set()

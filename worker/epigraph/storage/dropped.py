@@ -19,10 +19,6 @@ def counts(tx: Transaction, domain_id: int) -> dict[str, int]:
     return tx.mapping(query, id=domain_id)
 
 
-def counts_everywhere(tx: Transaction) -> dict[str, int]:
-    return tx.mapping("SELECT cause, count(*) FROM epigraph.dropped GROUP BY cause ORDER BY cause")
-
-
 def delete(tx: Transaction, episode_ids: Collection[int]) -> None:
     query = "DELETE FROM epigraph.dropped WHERE episode_id = ANY(%(ids)s::bigint[])"
     tx.run(query, ids=set(episode_ids))

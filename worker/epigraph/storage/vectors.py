@@ -78,10 +78,6 @@ def spaces(tx: Transaction, domain_id: int) -> list[Space]:
     return tx.rows(Space, query, domain=domain_id)
 
 
-def current_space(tx: Transaction, domain_id: int) -> Space | None:
-    return next(iter(spaces(tx, domain_id)), None)
-
-
 def hold_spaces(tx: Transaction, domain_ids: Collection[int]) -> dict[int, Space]:
     """The current spaces, by domain. They stay current until this transaction ends."""
     query = f"{_SPACES} WHERE domain_id = ANY(%(ids)s::integer[]) AND is_current FOR KEY SHARE"

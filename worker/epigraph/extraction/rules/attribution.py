@@ -112,7 +112,11 @@ class Conversation:
         best = among[0] if len(among) == 1 else max(among, key=likelihood)
         if not best.is_user:
             return self._confirming(best, best is cited, claim) or self._trusted(best, claim)
-        if not holders and not best.stated.words and not best.words.echoes(claim.target):
+        # An instruction may be put as a question: "Can you always reply in French?"
+        asked_for = claim.fact.value if claim.fact.kind == "instruction" else None
+        if not (
+            holders or best.stated.words or best.words.echoes(f"{claim.target} {asked_for or ''}")
+        ):
             raise Unsupported("not_in_text")
         hidden = [line for line in holders if not line.is_spoken]
         if hidden and not claim.is_in(best.stated):
