@@ -18,8 +18,10 @@ run: install
 	@for name in $(EXAMPLE_PEOPLE); do \
 		echo; $(BIN)/epigraph facts "$$name" --history --domain example || exit; done
 
+# Tests start many processes. Where Python is told to keep no bytecode, each would compile it all.
 test: install
-	$(BIN)/pytest -n 2
+	$(BIN)/python -m compileall -q worker api_stub migrations
+	$(BIN)/pytest -n 3 --dist worksteal
 
 # The pure rules alone, which need no server.
 quick: install

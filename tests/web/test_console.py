@@ -171,7 +171,7 @@ def test_a_decision_takes_only_the_pair_that_was_shown(page, visit, story):
     sides = region(page, "Candidate")
     expect(sides).to_contain_text("boxes are unpacked")
     story.add(told("c", "2024", "chat:x", {"name": "Dee Marsh", "email": "dm@example.org"}, "Hi."))
-    story.json("merge", "dm@example.org", DANA["email"])
+    story.json("merges", "merge", "dm@example.org", DANA["email"])
     press(page, "a", "changed")
     expect(sides).to_contain_text("Dee Marsh")
     assert story.status().pending_candidates == 2

@@ -5,6 +5,8 @@ const PIXELS = 12;
 
 export function ignoreDoubleClicks() {
   let last;
+  // Whoever has typed since the last click means the next one.
+  addEventListener("input", () => { last = undefined; }, { capture: true });
   addEventListener("click", (event) => {
     // A key press makes a click too, with a count of 0.
     if (!event.detail) return;

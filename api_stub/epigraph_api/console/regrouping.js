@@ -4,6 +4,7 @@ import { h, show } from "./dom.js";
 import { counted, day } from "./format.js";
 import { cancelButton, openDialog } from "./forms.js";
 import { describe } from "./namesakes.js";
+import { replaceAddress } from "./navigation.js";
 import { PagedList, searchBox } from "./paging.js";
 import { action, empty, notify, rows, tonedBadge } from "./parts.js";
 
@@ -47,6 +48,8 @@ export async function askToSplit(page, entity) {
   const split = action(page, "Split off", async () => {
     await page.api.post(["splits"], { entity: entity.id, episodes: [...episodes] });
     notify(`Split ${counted(episodes.size, "episode")} off ${entity.name}.`);
+    // The name or address that led here may now fit both.
+    replaceAddress(page.link("entities", entity.id));
     await page.reload();
   }, "primary");
   split.disabled = true;

@@ -31,6 +31,8 @@ STORIES = {
     "Quin Rent": ["My rent is $2,000", ("Noted.", "Make that $2,400")],
     "Rae Town": ["I live in Leeds", ("Noted.", "sorry i meant York")],
     "Sam Tongue": ["Always answer in Spanish", "actually, always reply in English"],
+    "Tia Flat": ["I live at 12 Elm Street in Leeds", "I moved to 3 Mill Lane, Leeds"],
+    "Uma Away": ["My address is 48 Birch Lane, Salem.", "I moved to Berlin"],
     "Ned Phone": ["My number is 415-555-0132.", "My old number 415-555-0132 no longer works."],
 }
 
@@ -83,6 +85,8 @@ HOLDING = {
     },
     "Lou Husband": {"Lou Husband is married to Tom."},
     "Mo Job": set(),
+    "Tia Flat": {"Tia Flat lives at 3 Mill Lane, Leeds."},
+    "Uma Away": {"Uma Away lives in Berlin."},
     "Ned Phone": set(),
     "Ola Off": {"Ola Off is off lisinopril now."},
     "Pam Switch": {"Pam Switch switched from ibuprofen to naproxen."},

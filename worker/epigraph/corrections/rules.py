@@ -18,7 +18,7 @@ _RELATIONS_BY_NOUNS = {
     "allergy": "ALLERGIC_TO",
     "birthday birth": "BORN_ON",
     "age": "HAS_AGE",
-    "phone": "HAS_PHONE",
+    "phone number": "HAS_PHONE",
     "email": "HAS_EMAIL",
     "spouse wife husband marriage": "SPOUSE_OF",
     "girlfriend boyfriend": "DATING",
@@ -27,8 +27,9 @@ _RELATIONS_BY_NOUNS = {
     "pets": "HAS_PET",
     "education school": "STUDIED_AT",
 }
-# They add nothing to the noun: "my home address", "my phone number".
-_QUALIFIERS = "number address date details information info history"
+_VAGUE = "details information info history"
+# They add nothing to another noun: "my email address", "my phone number".
+_QUALIFIERS = "number address date"
 
 
 class Said(NamedTuple):
@@ -55,8 +56,10 @@ def telling_stems(text: str) -> set[str]:
 
 
 def core_stems(asked: set[str]) -> set[str]:
-    """The query "my email address" is about an email, and "my address" about an address."""
-    return asked - stems_in(_QUALIFIERS) or asked & stems_in("address") or asked
+    """The query "my email address" is about an email, and "Ana's address" about an address."""
+    asked = asked - stems_in(_VAGUE) or asked
+    core = asked - stems_in(_QUALIFIERS)
+    return core if core & stems_in(" ".join(_RELATIONS_BY_NOUNS)) else asked
 
 
 def relations_asked(asked: set[str]) -> list[str]:

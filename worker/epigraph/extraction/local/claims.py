@@ -38,6 +38,7 @@ _SHAPES = {
     "HAS_ROLE": _Shape("Person", "", "works as", "worked as"),
     "COMES_FROM": _Shape("Person", "Location", "comes from", "comes from"),
     "BORN_ON": _Shape("Person", "", "has the birth date", "has the birth date"),
+    "HAS_ADDRESS": _Shape("Person", "", "lives at", "lived at"),
     "HAS_EMAIL": _Shape("", "", "has the email address", "had the email address"),
     "HAS_PHONE": _Shape("", "", "has the phone number", "had the phone number"),
     "HAS_HANDLE": _Shape("", "", "has the handle", "had the handle"),
@@ -46,7 +47,7 @@ _SHAPES = {
 }
 _ALWAYS = Timing()
 # LEFT would end a home or a job, which the patterns have found that this leaving does not.
-_RESERVED = _SHAPES.keys() - {"OWNS"} | {"LEFT"}
+_RESERVED = _SHAPES.keys() - {"OWNS", "HAS_ADDRESS"} | {"LEFT"}
 
 
 class Claim(NamedTuple):

@@ -121,6 +121,8 @@ def _stand_in(word: Word) -> str:
             word.kind = "word"
             return "American"
         return _STAND_INS.get(word.type, "Microsoft")
+    if word.kind == "street":
+        return "Broadway"
     if word.form[0] in "$€£¥":
         return "200"
     return word.form if word.kind == "word" else "555-1234"

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from epigraph.extraction.local import lexicon
+from epigraph.extraction.local.addresses import address_claims
 from epigraph.extraction.local.answers import spelled_out
 from epigraph.extraction.local.being_patterns import being_claims
 from epigraph.extraction.local.cards import Cards
@@ -33,7 +34,15 @@ from epigraph.model.vocabulary import Vocabulary
 Parser = Callable[[Sequence[str]], list[list[Sentence]]]
 
 # Relatives come first, since a pattern that settles a type or a sex helps those after it.
-_PATTERNS = (kin_claims, role_claims, noun_claims, verb_claims, being_claims, contact_claims)
+_PATTERNS = (
+    kin_claims,
+    role_claims,
+    noun_claims,
+    verb_claims,
+    being_claims,
+    contact_claims,
+    address_claims,
+)
 # How many of the thread's earlier turns a question or a pronoun may come from.
 _EARLIER = 2
 # How many sentences back a correction may reach.
@@ -129,8 +138,9 @@ def _sentence_claims(sentence: Sentence, talk: Conversation) -> Iterator[Claim]:
         yield instruction
         return
     matched = _pattern_claims(sentence.words, talk)
+    valued = {claim[:3] for found in matched.values() for claim in found if claim.value}
     for found in matched.values():
-        yield from found
+        yield from (claim for claim in found if claim.value or claim[:3] not in valued)
     read: set[Word] = set()
     main = list(main_clauses(sentence))
     for whole in (*main, *inner_clauses(sentence)):
@@ -175,6 +185,8 @@ def _is_covered(said: Predicate, core: list[Word], matched: dict[Word, list[Clai
     """Whether patterns have said it. A second fact for one state would outlive the first."""
     words, is_light = said.clause.words, said.verb.lemma in ("be", "have", "call", "name")
     if any(word.kind in ("email", "phone", "handle") for word in words):
+        return True
+    if any(matched.get(word) for word in words if word.kind == "street"):
         return True
     # "I walked my dog Rex" says more than that there is a dog.
     told = [word for word in core if is_light or word.lemma not in lexicon.KIN | lexicon.PETS]

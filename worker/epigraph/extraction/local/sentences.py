@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import cast
 
-from epigraph.extraction.local.lexicon import KIN, PETS, words
+from epigraph.extraction.local.lexicon import KIN, PETS, STREETS, words
 from epigraph.extraction.local.times import DATE
 from epigraph.extraction.local.words import Kind, Sentence, Word
 
@@ -16,10 +16,15 @@ _ABBREVIATION = (
     r"(?:[A-Za-z]{1,2}\.){2,4}(?!\w)|[A-HJ-Z]\.(?=\s)"
     r"|(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Inc|Ltd|Co|Corp|Rev|Gen|Col|Lt|Capt|Sen|Hon|vs|etc)\."
 )
+_WAYS = "|".join(sorted(map(str.title, STREETS | words("way court place close terrace"))))
+_ADDRESS = rf"\d{{1,5}}[A-Za-z]?\ (?:(?:[A-Z][\w']*\.?|\d+(?:st|nd|rd|th))\ ){{1,3}}(?:{_WAYS})\b"
+# Without capitals it needs a cue, or "5 miles down the road" would be one.
+_STREET = rf"\b{_ADDRESS}|(?:(?<=address\ is\ )|(?<=live\ at\ ))(?i:{_ADDRESS})"
 _WORD = re.compile(
     rf"""(?P<link>(?:https?://|www\.)\S*[\w/])
     |(?P<email>\w[\w.+'-]{{0,63}}@[\w-]+(?:\.[\w-]+)+)
     |(?P<handle>(?<!\w)@(?![A-Z]\w+\ [A-Z])\w+(?:[.-]\w+)*)
+    |(?P<street>{_STREET})
     |(?P<amount>[$€£¥]\d+(?:[.,]\d+)*[kKmM]?|\d+(?:\.\d+)?%|\d\d?:\d\d(?:[ap]m)?
       |(?<![\d.,])(?:\d{{1,3}}(?:,\d{{3}})+|\d{{1,3}}\.\d\d?)(?![.,-]?\d)[a-z]*|\b[A-Z](?:\+\+|\#))
     |(?P<date>{DATE})

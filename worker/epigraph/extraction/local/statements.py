@@ -196,7 +196,10 @@ class _RelationFinder:
             is_own = thing.with_dep("poss") or thing.text.lower() in lexicon.OWN_FIGURES
             if not (amount.is_change or is_own or DOSE.fullmatch(amount.value)):
                 return None
-            owner = next(iter(self._talk.owners(thing)), claim.source)
+            # In "My landlord raised the rent", the rent is the speaker's.
+            is_mine = thing.text.lower() in lexicon.OWN_FIGURES and self._is_done_to_speaker(thing)
+            implied = (self._talk.speaker if is_mine else None) or claim.source
+            owner = next(iter(self._talk.owners(thing)), implied)
             claim = claim._replace(source=owner, kind="state", value=amount.value)
             if self._verb.lower in ("was", "were"):
                 claim = claim._replace(timing=claim.timing._replace(ended=True))
@@ -220,6 +223,11 @@ class _RelationFinder:
             return None
         target = self._bare(thing, amount) if thing else amount.value
         return claim._replace(relation=relation, target=target, value=amount.value)
+
+    def _is_done_to_speaker(self, thing: Word) -> bool:
+        doer = self._clause.subject
+        is_acquaintance = doer is not thing and doer.lemma not in lexicon.RELATIVES
+        return is_acquaintance and any(word.lower in ("my", "our") for word in doer.children)
 
     def _planned(self, is_subject: bool) -> Party | str:
         verb, clause = self._verb, self._clause

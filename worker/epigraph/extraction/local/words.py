@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-Kind = Literal["word", "name", "date", "email", "phone", "handle", "link"]
+Kind = Literal["word", "name", "date", "email", "phone", "street", "handle", "link"]
 
 
 @dataclass(eq=False, slots=True, repr=False)
