@@ -18,10 +18,10 @@ run: install
 	@for name in $(EXAMPLE_PEOPLE); do \
 		echo; $(BIN)/epigraph facts "$$name" --history --domain example || exit; done
 
-# Tests start many processes. Where Python is told to keep no bytecode, each would compile it all.
+# Tests start many processes, and without stored bytecode each would compile the source again.
+# They also wait on servers, so three at a time keep two cores busy.
 test: install
-	$(BIN)/python -m compileall -q worker api_stub migrations
-	$(BIN)/pytest -n 3 --dist worksteal
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 --dist worksteal
 
 # The pure rules alone, which need no server.
 quick: install

@@ -7,7 +7,7 @@ import pytest
 from epigraph.embedded import servers
 from epigraph.providers.openai_api import OpenAIApi
 from epigraph.settings import Settings, load_settings, variable_of
-from tests.support.deployment import Deployment, make_template
+from tests.support.deployment import Deployment, make_template, skip_flushing
 from tests.support.memory import Memory
 from tests.support.provider import KEY, Provider
 from tests.support.stepped import SteppedMemory
@@ -27,6 +27,7 @@ def _no_settings_of_the_developer(tmp_path_factory):
 def servers_home(tmp_path_factory):
     home = tmp_path_factory.mktemp("servers") / "home"
     try:
+        skip_flushing(home)
         make_template(home)
         yield home
     finally:

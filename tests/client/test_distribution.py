@@ -23,7 +23,7 @@ with Client(url=url, domain=domain) as client:
     fact = {"source": "Ana Diaz", "relation": "LIVES_IN", "target": "Porto"}
     client.add(Episode(id="a", content="Ana Diaz lives in Porto.", facts=[fact]))
     client.wait("a")
-    print(client.facts("Ana Diaz").facts[0].target_name, client.status().episodes.total)
+    print(client.facts("Ana Diaz").facts[0].literal, client.status().episodes.total)
     try:
         client.episode("b")
     except NotFound:
@@ -31,7 +31,7 @@ with Client(url=url, domain=domain) as client:
 
 async def search():
     async with AsyncClient(url=url, domain=domain) as client:
-        print((await client.search("Porto")).hits[0].episodes)
+        print((await client.search("Porto")).results[0].episodes)
 
 asyncio.run(search())
 try:

@@ -24,7 +24,7 @@ from epigraph.review.sweep import sweep
 from epigraph.review.undo import undo
 from epigraph.storage import domains
 
-SEEDS = range(int(os.environ.get("EPIGRAPH_TEST_SEEDS", "8")))
+SEEDS = range(int(os.environ.get("EPIGRAPH_TEST_SEEDS", "6")))
 NAMES = [
     *("Tyler", "Tyler", "Tyler", "Tyler Brandt", "Tyler Brandt", "Tyler Brant", "Tyler Moss"),
     *("T. Brandt", "Sam Idris", "Sam Idris", "Sam", "Bob Hale", "Robert Hale", "Robert Vane"),

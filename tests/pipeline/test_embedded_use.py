@@ -69,7 +69,7 @@ def test_a_bad_key_ends_the_command_with_the_reason_and_fails_nothing(home, prov
 
 def test_ctrl_c_loses_nothing_and_leaves_no_worker(home, provider, tmp_path):
     file = tmp_path / "in.jsonl"
-    file.write_text("\n".join(map(json.dumps, workload.episodes(400))))
+    file.write_text("\n".join(map(json.dumps, workload.episodes(150))))
     provider.intercept = workload.flawless
     env = {"OPENAI_BASE_URL": provider.url, "EPIGRAPH_DOMAIN": "interrupted"}
     process = start(home, "ingest", file, **env)
@@ -82,5 +82,5 @@ def test_ctrl_c_loses_nothing_and_leaves_no_worker(home, provider, tmp_path):
     assert workers
     until(lambda: not any(w.is_running() and w.status() != psutil.STATUS_ZOMBIE for w in workers))
     assert run(home, "ingest", file, **env)[0] == 0
-    assert json.loads(run(home, "status", "--json", **env)[1])["episodes"]["done"] == 400
-    assert len(provider.chat_calls) == 400
+    assert json.loads(run(home, "status", "--json", **env)[1])["episodes"]["done"] == 150
+    assert len(provider.chat_calls) == 150

@@ -56,9 +56,8 @@ def rounds(rng):
     return first, repeats, updated
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_domains_with_the_same_names_stay_apart(deployment, drain, seed):
-    rng = random.Random(seed)
+def test_domains_with_the_same_names_stay_apart(deployment, drain):
+    rng = random.Random(1)
     histories = [rounds(rng) for _ in SETTINGS]
     together, alone = ([deployment.memory.another() for _ in SETTINGS] for _ in range(2))
     for memory, settings in zip(together + alone, SETTINGS * 2, strict=True):

@@ -31,6 +31,12 @@ def _administer(database_url, statement):
     database.close()
 
 
+def skip_flushing(home):
+    """Tests kill processes but never the machine, so nothing has to reach the disk."""
+    for statement in ("ALTER SYSTEM SET fsync = off", "SELECT pg_reload_conf()"):
+        _administer(servers.up(home).database_url, statement)
+
+
 def make_template(home):
     url = servers.up(home).database_url
     _administer(url, f"CREATE DATABASE {_TEMPLATE}")

@@ -38,7 +38,8 @@ def publish(memory, *episodes):
     """As one batch, with no sweep."""
     known = {each["id"]: each.get("metadata", {}).get("reply") for each in episodes}
 
-    def extract(tx, domain, jobs):
+    def extract(tx, domains, jobs):
+        (domain,) = domains.values()
         keys = tx.mapping(
             "SELECT id, key FROM epigraph.episodes WHERE domain_id = %(id)s", id=domain.id
         )

@@ -1,5 +1,6 @@
 """The `epigraph` command."""
 
+import atexit
 import gc
 import io
 import logging
@@ -112,6 +113,8 @@ def _epigraph(
 def main() -> None:
     # Batches hold many objects and few cycles: by default, collecting takes a fifth of the time.
     gc.set_threshold(20_000)
+    # The last collection, at exit, would take a tenth of a short command's time.
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -226,7 +226,7 @@ class _RelationFinder:
 
     def _is_done_to_speaker(self, thing: Word) -> bool:
         doer = self._clause.subject
-        is_acquaintance = doer is not thing and doer.lemma not in lexicon.RELATIVES
+        is_acquaintance = doer is not thing and doer.lemma in ("landlord", "landlady", "boss")
         return is_acquaintance and any(word.lower in ("my", "our") for word in doer.children)
 
     def _planned(self, is_subject: bool) -> Party | str:
