@@ -4,7 +4,7 @@ The parser is shown a plain stand-in for each name, date and address. It makes f
 on "John joined Microsoft in 2010" than on names it has never seen.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from epigraph.extraction.local import lexicon
@@ -18,12 +18,12 @@ from epigraph.extraction.local.repairs import (
     supply_speaker,
 )
 from epigraph.extraction.local.sentences import split
+from epigraph.extraction.local.tagging import annotated
 from epigraph.extraction.local.times import is_duration
 from epigraph.extraction.local.words import Sentence, Word
 
 if TYPE_CHECKING:
     from spacy.language import Language
-    from spacy.tokens import Doc
 
 _TYPES = {
     "PERSON": "Person",
@@ -52,10 +52,10 @@ def parse(
     sentences = [sentence for each in by_text for sentence in each]
     for sentence in sentences:
         _lower_if_shouted(sentence)
-    for sentence, doc in _run(model, sentences, ["parser", "attribute_ruler", "lemmatizer"]):
+    for sentence, doc in annotated(model, sentences, ("parser", "attribute_ruler", "lemmatizer")):
         for word, token in zip(sentence.words, doc, strict=True):
-            word.tag, word.type = token.tag_, _TYPES.get(token.ent_type_, "")
-            word.is_unknown = token.is_oov and token.is_alpha
+            word.tag, word.type = token.tag, _TYPES.get(token.entity_type, "")
+            word.is_unknown = token.is_unknown
             if word.is_unknown and token.is_lower and word.previous.lower in _BEFORE_NAME:
                 word.tag = "NNP"
         join_names(sentence, speakers)
@@ -72,36 +72,20 @@ def parse(
             sentence.about = sentence.about and by_end.get(sentence.about.end)
     for word in (word for sentence in sentences for word in sentence.words):
         word.form = _stand_in(word)
-    for sentence, doc in _run(model, sentences, ["ner"]):
+    for sentence, doc in annotated(model, sentences, ("ner",)):
         for word, token in zip(sentence.words, doc, strict=True):
-            word.tag, word.dep = token.tag_, token.dep_
-            word.lemma = token.lemma_.lower().rstrip(".") if word.kind == "word" else ""
+            word.tag, word.dep = token.tag, token.dep
+            word.lemma = token.lemma.lower().rstrip(".") if word.kind == "word" else ""
             if word.tag == "VBP" and (word.is_unknown or word.lower.endswith(("ed", "took"))):
                 word.tag = "VBP" if word.lower.endswith("eed") else "VBD"
             if word.lower in _TITLES_ONLY and word.next.is_name:
                 word.tag, word.lemma = "NN", word.lower
-            if token.head.i != token.i:
-                word.head = sentence.words[token.head.i]
+            if token.head is not None:
+                word.head = sentence.words[token.head]
                 word.head.children.append(word)
         for word in sentence.words:
             mend(word)
     return by_text
-
-
-def _run(
-    model: "Language", sentences: Sequence[Sentence], disable: list[str]
-) -> Iterator[tuple[Sentence, "Doc"]]:
-    from spacy.tokens import Doc
-
-    docs = (
-        Doc(
-            model.vocab,
-            [word.form for word in sentence.words],
-            sent_starts=[word.index == 0 for word in sentence.words],
-        )
-        for sentence in sentences
-    )
-    return zip(sentences, model.pipe(docs, disable=disable, batch_size=64), strict=True)
 
 
 def _lower_if_shouted(sentence: Sentence) -> None:
