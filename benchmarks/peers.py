@@ -71,9 +71,12 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--episodes", type=int, default=2000)
     parser.add_argument("--alone", action="store_true", help="leave out the peers")
+    parser.add_argument("--only", choices=("graphiti", "hindsight"), default="")
     args = parser.parse_args()
     own = measure_epigraph(args.folder, args.episodes)
     for name, arguments in {} if args.alone else PEERS.items():
+        if not arguments.startswith(args.only):
+            continue
         line = [args.folder / "run", *arguments.split(), "--episodes", str(args.episodes)]
         result = json.loads(subprocess.check_output(line, text=True).splitlines()[-1])
         rate = result["episodes_per_s"]
