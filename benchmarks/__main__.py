@@ -14,6 +14,7 @@ BENCHMARKS = {
     "growth": "--entities 10000 --mentions 10000",
     "sweeps": "--entities 20000",
     "searching": "--episodes 10000",
+    "limits": "--scale 0.1",
     "forgetting": "--sizes 1000 10000 --samples 20",
     "chaos": "--episodes 1000 --rounds 2",
 }
