@@ -50,6 +50,9 @@ from epigraph.storage.tables.mentions import episode_entity_mentions as mentions
 
 # The most episodes that are listed for a fact or an entity, or looked through for a quote.
 MAX_SOURCES = 200
+# Postgres plans for the average fact, and would fetch and sort all the sources of a busy one.
+# Given a limit that it cannot see, it expects to stop early, and reads the index in order.
+_SOURCES_LIMIT = f"(SELECT {MAX_SOURCES})"
 
 
 class FactRow(NamedTuple):
@@ -263,7 +266,7 @@ def _said(shape: Shape, kind: Literal["fact", "entity"]) -> Statement:
     own = own.where(row.c[f"{kind}_id"] == given.c.id)
     if not is_fact:
         own = own.where(row.c.state == sql("'live'"))
-    latest = own.order_by(row.c.version_id.desc()).limit(sql(str(MAX_SOURCES))).subquery()
+    latest = own.order_by(row.c.version_id.desc()).limit(sql(_SOURCES_LIMIT)).subquery()
     within = _is_within(shape, latest)
     found = rows_of(latest, latest).where(within).limit(number("each")).lateral()
     subject = row_by_id(relationships if is_fact else entities, given.c.id, "words")
@@ -286,21 +289,20 @@ def source_keys(
         return {}
     rows = tx.rows(
         SourceKeys,
-        """SELECT 'fact' AS kind, given.id, ARRAY(
+        f"""SELECT 'fact' AS kind, given.id, ARRAY(
             SELECT (SELECT key FROM epigraph.episodes WHERE id = episode_id) FROM (
                 SELECT DISTINCT ON (version_id) episode_id
                 FROM epigraph.episode_relationship_mentions WHERE fact_id = given.id
-                ORDER BY version_id DESC LIMIT %(most)s) latest) AS keys
+                ORDER BY version_id DESC LIMIT {_SOURCES_LIMIT}) latest) AS keys
         FROM unnest(%(facts)s::bigint[]) given (id)
         UNION ALL SELECT 'entity', given.id, ARRAY(
             SELECT (SELECT key FROM epigraph.episodes WHERE id = episode_id) FROM (
                 SELECT DISTINCT ON (version_id) episode_id FROM epigraph.episode_entity_mentions
                 WHERE entity_id = given.id AND state = 'live'
-                ORDER BY version_id DESC LIMIT %(most)s) latest)
+                ORDER BY version_id DESC LIMIT {_SOURCES_LIMIT}) latest)
         FROM unnest(%(entities)s::bigint[]) given (id)""",
         facts=set(fact_ids),
         entities=set(entity_ids),
-        most=MAX_SOURCES,
     )
     return {(row.kind, row.id): row.keys for row in rows}
 
