@@ -1,10 +1,12 @@
 """Sweeps, and checks of the graph against its evidence."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
 from epigraph.review.sweep import sweep
+from epigraph.storage import domains
 from tests.support import workload
 from tests.support.stepped import person
 from tests.support.waiting import until
@@ -17,6 +19,20 @@ def test_a_dry_run_shows_what_a_sweep_then_does(stepped):
     assert stepped.json("sweep", "--dry-run")["candidates_raised"] == 1
     assert stepped.export()["merge_candidates"] == []
     assert stepped.json("sweep")["candidates_raised"] == 1
+
+
+@pytest.mark.parametrize("full", [False, True])
+def test_a_dry_run_needs_no_lock(stepped, full):
+    stepped.add(person("c", "Odile Varga"))
+    stepped.publish(*TYLERS)
+    with stepped.store.transaction() as tx:
+        domains.lock(tx, domains.require(tx, stepped.domain).id)
+        tried = sweep(stepped.store, stepped.domain, full=full, dry_run=True)
+    done = sweep(stepped.store, stepped.domain, full=full)
+
+    assert (tried.entities_compared, done.entities_compared) == ((3, 3) if full else (2, 2))
+    [foreseen], [raised] = tried.raised, done.raised
+    assert replace(foreseen, id=raised.id) == raised
 
 
 def test_a_sweep_is_incremental_unless_asked(stepped):

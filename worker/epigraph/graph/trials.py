@@ -22,9 +22,11 @@ class _OnCopy(Transaction):
     def _execute(
         self, query: Query, parameters: Mapping[str, Any], **options: Any
     ) -> CursorResult[*tuple[Any, ...]]:
-        if not isinstance(query, str):
-            raise TypeError("only plain SQL can be run on a copy of the graph")
-        return super()._execute(_COPIED_TABLE.sub("pg_temp.", query), parameters, **options)
+        if isinstance(query, str):
+            return super()._execute(_COPIED_TABLE.sub("pg_temp.", query), parameters, **options)
+        # This moves all of a statement's tables, so it fails if one was not copied.
+        moved = {"epigraph": "pg_temp"}
+        return super()._execute(query, parameters, schema_translate_map=moved, **options)
 
     def new_ids(self, table: str, count: int) -> list[int]:
         return self.column(
