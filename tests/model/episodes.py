@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from epigraph.extraction.rules.grounding import ground
 from epigraph.extraction.rules.mentions import read_episode
 from epigraph.identity.rules.promotion import Claim, promote
-from epigraph.model.chunks import Chunk, parts_of
+from epigraph.model.chunks import Chunk, parts_of, read_stored
 from epigraph.model.extraction import Extraction
 from epigraph.model.payload import check_episode
 from epigraph.model.vocabulary import Vocabulary
@@ -53,7 +53,8 @@ def grounded(payload, entities=(), facts=()):
 
 def read(payload, entities=(), facts=()):
     found = [(chunk_of(payload), grounded(payload, entities, facts).extraction)]
-    return read_episode(check_episode(payload).episode, NOW, found, Vocabulary())
+    episode, parts = read_stored(check_episode(payload).payload, NOW)
+    return read_episode(episode, parts, NOW, found, Vocabulary())
 
 
 def triples(reading):

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from epigraph.model.chunks import chunk_at, cut
+from epigraph.model.chunks import chunk_at, cut, read_stored
 from epigraph.model.text import estimate_tokens
 from epigraph.storage.chunks import chunk_row, read_chunk
-from tests.model.episodes import chat, chunk_of
+from tests.model.episodes import NOW, chat, chunk_of
 
 
 def chunks(payload, max_tokens):
@@ -25,6 +25,16 @@ def test_a_record_its_content_and_its_messages_are_read_in_order():
     assert (
         chunk.text == "Topic: Queue\nDecision: Use Redis\nDecision: Test it\nNotes.\nDana: Agreed."
     )
+
+
+def test_a_stored_episode_gives_the_same_parts_with_one_object_for_each_speaker():
+    payload = {"content": "Notes.", **chat(("Dana", "Hi."), ("Ivo", "Hi."), ("Dana", "Bye."))}
+    payload["messages"][0]["at"] = ""
+    payload["messages"][1] |= {"at": "2021-05-01T23:30:00-05:00", "to": ["Dana"]}
+    episode, parts = read_stored(payload, NOW)
+    assert tuple(parts) == chunk_of(payload).turns
+    assert episode.stated_time.isoformat() == "2021-05-01T23:30:00-05:00"
+    assert parts[1].speaker is parts[2].to[0] is parts[3].speaker
 
 
 def test_a_message_with_no_time_has_that_of_the_one_before():

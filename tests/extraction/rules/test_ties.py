@@ -25,6 +25,16 @@ def test_a_mail_ties_its_sender_to_each_person_and_list():
     ]
 
 
+def test_a_tie_has_its_own_message_s_time_though_a_tool_s_result_follows():
+    result = [{"type": "tool_result", "content": "42"}, {"type": "text", "text": "Got it."}]
+    messages = [
+        {"speaker": ANA, "to": [IVO], "text": "Hello.", "at": "2024-01-05T09:00:00Z"},
+        {"role": "user", "content": result, "at": "2024-02-07T09:00:00Z"},
+    ]
+    [tie] = read({"messages": messages}).statements
+    assert tie.said_at.isoformat() == "2024-01-05T09:00:00+00:00"
+
+
 @pytest.mark.parametrize(("recipients", "expected"), [(10, 10), (11, 0), (500, 0)])
 def test_an_announcement_ties_no_one(recipients, expected):
     to = [{"email": f"p{n}@kiln.example"} for n in range(recipients)]

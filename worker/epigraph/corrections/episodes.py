@@ -13,6 +13,7 @@ from epigraph.facts.rules.statements import assertion_row
 from epigraph.graph import publication
 from epigraph.identity.lookup import entity_views, find_entities, survivors
 from epigraph.identity.promotion import promote_staged
+from epigraph.model.chunks import parts_of
 from epigraph.model.mention import mention_row
 from epigraph.model.payload import check_episode
 from epigraph.storage import episodes
@@ -77,7 +78,8 @@ def state(
     episodes.append(tx, domain, [checked])
     episode_id = episodes.require(tx, domain, key).id
     version_id = queries.first_version(tx, episode_id)
-    mentions, statements = read_episode(checked.episode, at, [], domain.vocabulary)
+    parts = parts_of(checked.episode, at)
+    mentions, statements = read_episode(checked.episode, parts, at, [], domain.vocabulary)
     if not statements:
         raise InvalidInput("is the fact's own subject, or does not fit the attribute", "target")
     shared = {"episode_id": episode_id, "version_id": version_id, "state": "staged"}

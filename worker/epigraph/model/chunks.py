@@ -1,12 +1,12 @@
 """Cuts an episode into chunks, at message or sentence ends."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from epigraph.model.episode import Episode, Speaker
+from epigraph.model.episode import Episode, Message, Speaker
 from epigraph.model.roles import SPOKEN_ROLES, Role, role_of
 from epigraph.model.text import digest, estimate_tokens
 
@@ -34,6 +34,8 @@ class Turn:
     speaker: Speaker | None = None
     part: int = 0
     role: Role = "user"
+    # A whole message's recipients. A chunk's turns have none.
+    to: tuple[Speaker, ...] = ()
 
     @property
     def speaker_label(self) -> str | None:
@@ -82,6 +84,22 @@ def parts_of(episode: Episode, occurred_at: datetime) -> list[Turn]:
     A tool's result that shares a message with other text comes last, so that each message keeps
     its number.
     """
+    return _parts(episode, episode.messages, occurred_at)
+
+
+def read_stored(payload: Mapping[str, Any], occurred_at: datetime) -> tuple[Episode, list[Turn]]:
+    """An episode without its messages, and all of its parts.
+
+    As models, very many messages would take ten times the memory, so one is made at a time.
+    """
+    episode = Episode.model_validate({**payload, "messages": []})
+    messages = payload.get("messages") or ()
+    times = (Message.model_validate(each).at for each in messages if "at" in each)
+    episode.occurred_at = episode.occurred_at or next(filter(None, times), None)
+    return episode, _parts(episode, map(Message.model_validate, messages), occurred_at)
+
+
+def _parts(episode: Episode, messages: Iterable[Message], occurred_at: datetime) -> list[Turn]:
     record = [
         f"{label}: {text}"
         for label, text in (
@@ -96,9 +114,15 @@ def parts_of(episode: Episode, occurred_at: datetime) -> list[Turn]:
     at = episode.stated_time or occurred_at
     parts = [Turn(text, at, None, index) for index, text in enumerate(texts)]
     results = []
-    for message in episode.messages:
+    known: dict[object, Speaker] = {}
+
+    def shared(who: Speaker) -> Speaker:
+        return known.setdefault((who.name, who.email, who.phone, who.handle, who.kind), who)
+
+    for message in messages:
         at = message.at or at
-        turn = Turn(message.text, at, message.speaker, len(parts), message.chat_role)
+        speaker, to = message.speaker and shared(message.speaker), tuple(map(shared, message.to))
+        turn = Turn(message.text, at, speaker, len(parts), message.chat_role, to)
         if text := message.tool_text:
             result = Turn(text, at, _TOOL, len(parts), "tool")
             if message.text.strip():

@@ -33,11 +33,13 @@ class Reading(NamedTuple):
 
 def read_episode(
     episode: Episode,
+    parts: Sequence[Turn],
     occurred_at: datetime,
     extractions: Sequence[tuple[Chunk, Extraction]],
     vocabulary: Vocabulary,
 ) -> Reading:
-    reader = _Reader(episode, occurred_at, extractions, vocabulary)
+    """Messages are read from `parts`, so `episode` need not hold them."""
+    reader = _Reader(episode, parts, occurred_at, extractions, vocabulary)
     reader.read_participants()
     name = reader.read_introduction()
     reader.read_supplied()
@@ -55,6 +57,7 @@ class _Reader:
     def __init__(
         self,
         episode: Episode,
+        parts: Sequence[Turn],
         occurred_at: datetime,
         extractions: Sequence[tuple[Chunk, Extraction]],
         vocabulary: Vocabulary,
@@ -62,13 +65,13 @@ class _Reader:
         self.cast = Cast()
         self.statements: list[Statement] = []
         self.descriptions = Descriptions(self.cast, episode, occurred_at)
-        self._episode, self._occurred_at = episode, occurred_at
+        self._episode, self._parts, self._occurred_at = episode, parts, occurred_at
         self._extractions, self._vocabulary = extractions, vocabulary
         earlier = (turn for chunk, _ in extractions for turn in chunk.earlier)
-        self._possessors = Possessors(self.cast, episode, earlier)
+        self._possessors = Possessors(self.cast, parts, earlier)
 
     def read_participants(self) -> None:
-        messages = [m for m in self._episode.messages if m.chat_role in SPOKEN_ROLES]
+        messages = [part for part in self._parts if part.role in SPOKEN_ROLES]
         for message in messages:
             if message.speaker and message.speaker.label and not is_role(message.speaker):
                 self.cast.participant(message.speaker, "speaker").count += 1
@@ -149,7 +152,7 @@ class _Reader:
                     self._state(fact, source, target, fact.literal, turn)
 
     def read_ties(self) -> None:
-        for tie in ties_of(self._episode, self._occurred_at, self.cast):
+        for tie in ties_of(self._episode.channel, self._parts, self.cast):
             fact = SuppliedFact.model_construct(
                 source=tie.source.label,
                 relation=tie.relation,

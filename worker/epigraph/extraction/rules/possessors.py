@@ -9,7 +9,6 @@ from epigraph.extraction.rules.participants import type_of
 from epigraph.identity.rules.clusters import grouped
 from epigraph.identity.rules.names import words_of
 from epigraph.model.chunks import Turn
-from epigraph.model.episode import Episode
 from epigraph.model.mention import Mention
 from epigraph.model.vocabulary import UNKNOWN_TYPE
 
@@ -18,11 +17,11 @@ _TURNS_BACK = 3
 
 
 class Possessors:
-    def __init__(self, cast: Cast, episode: Episode, earlier: Iterable[Turn]) -> None:
+    def __init__(self, cast: Cast, parts: Iterable[Turn], earlier: Iterable[Turn]) -> None:
         self._cast = cast
         parties = []
-        for message in episode.messages:
-            parties += [message.speaker, *message.to] if message.chat_role == "user" else []
+        for part in parts:
+            parties += [part.speaker, *part.to] if part.role == "user" else []
         # Earlier turns give only a speaker's label.
         labels = {each.label for each in parties if each}
         parties += [

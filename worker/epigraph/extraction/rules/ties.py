@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 from itertools import permutations
 from typing import NamedTuple
 
 from epigraph.extraction.rules.cast import Cast
 from epigraph.extraction.rules.participants import is_role
-from epigraph.model.chunks import Turn, parts_of
-from epigraph.model.episode import Episode
+from epigraph.model.chunks import Turn
 from epigraph.model.mention import CHANNEL_TYPE, Mention
 from epigraph.model.text import fold
 
@@ -34,34 +32,32 @@ class Tie(NamedTuple):
         return f"{self.source.label} {verb} {self.target.label}"
 
 
-def ties_of(episode: Episode, occurred_at: datetime, cast: Cast) -> list[Tie]:
+def ties_of(channel: str | None, parts: Sequence[Turn], cast: Cast) -> list[Tie]:
     """Each pair once, at its first message."""
     first: dict[tuple[int, int], Tie] = {}
-    for tie in _ties(episode, occurred_at, cast):
+    for tie in _ties(channel, parts, cast):
         first.setdefault((tie.source.slot, tie.target.slot), tie)
     return list(first.values())
 
 
-def _ties(episode: Episode, occurred_at: datetime, cast: Cast) -> Iterator[Tie]:
-    messages = episode.messages
-    turns = parts_of(episode, occurred_at)[-len(messages) :] if messages else []
+def _ties(channel: str | None, parts: Sequence[Turn], cast: Cast) -> Iterator[Tie]:
     # Those who speak to no one in particular, each with their first turn.
     talkers: dict[int, tuple[Mention, Turn]] = {}
-    for message, turn in zip(messages, turns, strict=True):
-        sender = cast.known(message.speaker)
-        if not (sender and message.speaker) or sender.type != "Person" or is_role(message.speaker):
+    for turn in parts:
+        sender = cast.known(turn.speaker)
+        if not (sender and turn.speaker) or sender.type != "Person" or is_role(turn.speaker):
             continue
-        to = {m.slot: m for each in message.to if not is_role(each) and (m := cast.known(each))}
+        to = {m.slot: m for each in turn.to if not is_role(each) and (m := cast.known(each))}
         people = [each for each in to.values() if each.type == "Person" and each is not sender]
         if len(people) <= MAX_RECIPIENTS:
             yield from (Tie(sender, "WROTE_TO", each, turn) for each in people)
         lists = [each for each in to.values() if each.type == CHANNEL_TYPE]
         yield from (Tie(sender, "TALKS_IN", each, turn) for each in lists[:MAX_RECIPIENTS])
-        if not message.to:
+        if not turn.to:
             talkers.setdefault(sender.slot, (sender, turn))
-    has_assistant = any(message.chat_role == "assistant" for message in messages)
-    if talkers and episode.channel and not has_assistant:
-        yield from _in_channel(episode.channel, list(talkers.values()), cast)
+    has_assistant = any(turn.role == "assistant" for turn in parts)
+    if talkers and channel and not has_assistant:
+        yield from _in_channel(channel, list(talkers.values()), cast)
 
 
 def _in_channel(channel: str, talkers: Sequence[tuple[Mention, Turn]], cast: Cast) -> Iterator[Tie]:

@@ -15,8 +15,7 @@ from epigraph.extraction.rules.mentions import Reading, read_episode
 from epigraph.extraction.rules.roles import as_evidence
 from epigraph.extraction.threads import NO_CONTEXT, Context
 from epigraph.facts.rules.statements import assertion_row
-from epigraph.model.chunks import Chunk, parts_of
-from epigraph.model.episode import Episode
+from epigraph.model.chunks import Chunk, read_stored
 from epigraph.model.extraction import Extraction
 from epigraph.model.mention import mention_row
 from epigraph.pipeline.batches import across_domains, drain
@@ -95,8 +94,8 @@ def _read(
     version: Version, rows: Sequence[ExtractedRow], context: Context, domain: Domain
 ) -> tuple[Reading, list[dict[str, Any]]]:
     """Also returns the rows of what grounding dropped."""
-    episode = Episode.model_validate(version.payload)
-    parts = parts_of(episode, version.occurred_at)
+    episode, parts = read_stored(version.payload, version.occurred_at)
+    version.payload.clear()  # The chunks of a long episode need its memory.
     found = []
     dropped_rows: list[dict[str, Any]] = []
     for row in () if episode.is_supplied else rows:
@@ -114,7 +113,7 @@ def _read(
                 numbers = {"number": len(dropped_rows), "position": row.position}
                 dropped_rows.append(place | numbers | item._asdict())
         found.append((chunk, extraction))
-    return read_episode(episode, version.occurred_at, found, domain.vocabulary), dropped_rows
+    return read_episode(episode, parts, version.occurred_at, found, domain.vocabulary), dropped_rows
 
 
 def _stage(tx: Transaction, readings: Sequence[tuple[Version, Reading]]) -> None:
