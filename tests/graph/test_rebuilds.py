@@ -58,6 +58,22 @@ def test_a_rebuild_in_many_steps_mends_damage_and_changes_nothing_else(stepped):
 
 
 @pytest.mark.usefixtures("small_steps")
+@pytest.mark.parametrize("damage", ["holds_until = NULL", "relation = 'LIVES_IN'"])
+def test_a_rebuild_mends_a_late_page_of_a_long_timeline(stepped, damage):
+    stepped.add(person("home", "Odile Varga", lives_in="Tallow"))
+    stepped.add(
+        *(person(f"e{n}", "Odile Varga", at=f"{2000 + n}", works_at=f"Mill {n}") for n in range(12))
+    )
+    whole = stepped.graph()
+    stepped.sql(
+        f"UPDATE epigraph.relationships SET {damage} WHERE {OWN} AND holds_from > '2009-06-01'",
+        name=stepped.domain,
+    )
+    assert not rebuild(stepped.store, stepped.domain).ok
+    assert stepped.graph() == whole
+
+
+@pytest.mark.usefixtures("small_steps")
 def test_a_sweep_finishes_a_change_of_settings_that_was_cut_off(stepped):
     life, calm = History(stepped, 6), History(stepped.another(), 6)
     for each in (life, calm):

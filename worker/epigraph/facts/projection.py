@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from epigraph.facts import timelines
+from epigraph.facts.loading import Loaded, as_assertions, load
 from epigraph.facts.queries import assertions, relationships
 from epigraph.facts.queries.assertions import AssertionRow, Moved
 from epigraph.facts.queries.relationships import StoredFact
 from epigraph.facts.rules.assertions import Assertion, landmarks, runs
-from epigraph.facts.rules.groups import grouped, parties
-from epigraph.facts.rules.meanings import Pair, counterpart
+from epigraph.facts.rules.groups import grouped
+from epigraph.facts.rules.meanings import Pair
 from epigraph.facts.rules.timeline import Stint, timeline
 from epigraph.model.vocabulary import CONTAINMENT
 from epigraph.storage import vectors
@@ -61,8 +62,8 @@ def _rewrite(change: Change, touched: set[str]) -> set[str]:
     if not touched:
         return set()
     tx, vocabulary = change.tx, change.vocabulary
-    stored, rows, loaded = _load(change, touched)
-    groups = grouped(loaded, vocabulary)
+    loaded = load(change, touched)
+    rows, groups = loaded.rows, grouped(loaded.assertions, vocabulary)
     are_rivals = timelines.rivalry(tx, vocabulary, groups)
     computed = []
     whole: set[str] = set()
@@ -74,53 +75,12 @@ def _rewrite(change: Change, touched: set[str]) -> set[str]:
             whole.update(rows[each.id].pair for each in group)
     unfolded = assertions.of_pairs(tx, whole, with_folded=True)
     rows.update((row.id, row) for row in unfolded)
-    for group in grouped(_as_assertions(unfolded), vocabulary):
+    for group in grouped(as_assertions(unfolded), vocabulary):
         computed.append(_Timeline(timeline(group, are_rivals), runs(group)))
-    different = _write(change, stored, rows, computed)
+    different = _write(change, loaded, computed)
     change.colliding.update(f.source_id for f in different if f.relation in TELLING_RELATIONS)
     moved = {fact.source_id for fact in different if fact.relation == CONTAINMENT}
     return set(relationships.pairs_within(tx, moved, vocabulary.exclusive)) if moved else set()
-
-
-def _load(
-    change: Change, touched: set[str]
-) -> tuple[list[StoredFact], dict[int, AssertionRow], list[Assertion]]:
-    """The facts and assertions of these pairs, and of all that a chain of rivalries leads to."""
-    tx, vocabulary = change.tx, change.vocabulary
-    stored: list[StoredFact] = []
-    rows: dict[int, AssertionRow] = {}
-    loaded: list[Assertion] = []
-    seen, frontier = set(touched), touched
-    asked_parties: set[tuple[int, str]] = set()
-    asked_topics: set[int] = set()
-    while frontier:
-        whole = frontier if change.is_thorough else frontier & change.unfolded
-        new_rows = assertions.of_pairs(tx, whole, with_folded=True)
-        new_rows += assertions.of_pairs(tx, frontier - whole, with_folded=False)
-        facts, said = relationships.of_pairs(tx, frontier), _as_assertions(new_rows)
-        stored += facts
-        loaded += said
-        rows.update((row.id, row) for row in new_rows)
-        # A stored fact still has the topics of the assertions that were just removed.
-        topics = set().union(*{a.topics for a in said}, *(f.topics or () for f in facts))
-        topics = set(map(counterpart, topics)) - asked_topics
-        exclusive = {p for key in frontier for p in parties(Pair.of(key), vocabulary)}
-        exclusive -= asked_parties
-        if not (topics or exclusive):
-            break
-        asked_topics |= topics
-        asked_parties |= exclusive
-        frontier = set(relationships.pairs_with(tx, exclusive, vocabulary.symmetric, topics)) - seen
-        seen |= frontier
-    return sorted(stored), rows, loaded
-
-
-def _as_assertions(rows: Iterable[AssertionRow]) -> list[Assertion]:
-    """A merge can leave an assertion from an entity to itself, which makes no fact."""
-    paired = ((row, Pair.of(row.pair)) for row in rows)
-    return [
-        timelines.as_assertion(row, pair) for row, pair in paired if pair.subject != pair.target
-    ]
 
 
 def _folds_still_hold(result: _Timeline, rows: _Rows, change: Change) -> bool:
@@ -136,15 +96,14 @@ def _folds_still_hold(result: _Timeline, rows: _Rows, change: Change) -> bool:
     return not is_split and all(len(each) <= 1 for each in facts)
 
 
-def _write(
-    change: Change, stored: Sequence[StoredFact], rows: _Rows, computed: Sequence[_Timeline]
-) -> list[StoredFact]:
+def _write(change: Change, loaded: Loaded, computed: Sequence[_Timeline]) -> list[StoredFact]:
     """Returns the facts that were created, changed or deleted."""
-    tx = change.tx
+    tx, stored, rows = change.tx, sorted(loaded.facts), loaded.rows
     before = {fact.id: fact for fact in stored}
     fact_ids = _fact_ids(change, stored, rows, [s for result in computed for s in result.stints])
     domain_of = change.domain_ids({rows[stint.lead.id].source_id for stint in fact_ids})
     after = {number: _fact(stint, rows, fact_ids, domain_of) for stint, number in fact_ids.items()}
+    after |= {number: before[number] for number in loaded.fixed}
     created = [fact for fact in after.values() if fact.id not in before]
     changed = [fact for fact in after.values() if before.get(fact.id, fact) != fact]
     deleted = [fact for fact in stored if fact.id not in after]

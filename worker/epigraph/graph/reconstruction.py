@@ -51,7 +51,7 @@ def _write_missing_facts(change: Change, episode_ids: list[int]) -> None:
 
 
 def _rewrite_facts(change: Change, fact_ids: list[int]) -> None:
-    change.pairs = set(inventory.pairs_of(change.tx, fact_ids))
+    change.pairs = set(inventory.pairs_to_rewrite(change.tx, fact_ids, change.vocabulary.exclusive))
     projection.rewrite(change)
 
 

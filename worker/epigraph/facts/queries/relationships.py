@@ -4,6 +4,7 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
+from epigraph.facts.rules.successions import PlainFact
 from epigraph.model.vocabulary import CONTAINMENT
 from epigraph.storage.database import Transaction
 
@@ -54,23 +55,51 @@ def pairs_with(
     parties: Collection[tuple[int, str]],
     symmetric: list[str],
     topics: Collection[int],
-) -> list[str]:
-    """Of the facts that an entity has in a relation, and of those with one of these topics."""
-    return tx.column(
+) -> dict[str, bool]:
+    """Of the facts that an entity has in a relation, and of those with one of these topics.
+
+    Each comes with whether it has such a topic.
+    """
+    return tx.mapping(
         """SELECT unnest(ARRAY(
             SELECT pair FROM epigraph.relationships
             WHERE source_id = party.id AND relation = party.name
             UNION SELECT pair FROM epigraph.relationships
             WHERE target_id = party.id AND relation = party.name
-                AND party.name = ANY(%(symmetric)s)))
+                AND party.name = ANY(%(symmetric)s))), false AS has_topic
         FROM unnest(%(ids)s::bigint[], %(relations)s::text[]) party (id, name)
         UNION SELECT unnest(ARRAY(
-            SELECT pair FROM epigraph.relationships WHERE topics @> ARRAY[topic]))
-        FROM unnest(%(topics)s::bigint[]) topic""",
+            SELECT pair FROM epigraph.relationships WHERE topics @> ARRAY[topic])), true
+        FROM unnest(%(topics)s::bigint[]) topic ORDER BY has_topic""",
         ids=[entity_id for entity_id, _ in parties],
         relations=[relation for _, relation in parties],
         symmetric=symmetric,
         topics=list(topics),
+    )
+
+
+def plain_facts(tx: Transaction, subject: int, relation: str) -> list[PlainFact]:
+    """In an exclusive relation that is not symmetric, as they were stored before the change."""
+    return tx.rows(
+        PlainFact,
+        # Only facts of the subject can refer to these, and their topics that seek are the odd ones.
+        f"""SELECT id, pair, source_id AS subject, relation, ended_by_id, holds_from, holds_until,
+            valid_at, first_said, last_said
+        FROM epigraph.relationships f, LATERAL (
+            SELECT min(said_at) AS first_said, max(said_at) AS last_said, bool_and((
+                a.fact_id = f.id AND NOT a.ended AND NOT a.withdrawn AND a.withdrawn_by IS NULL
+                AND a.invalid_at IS NULL AND (a.valid_at IS NULL OR a.valid_at = f.valid_at)
+                AND (a.meaning IS NULL OR NOT a.meaning ?| '{{kind,stance,opposes,sizes}}')
+            ) IS TRUE) AS is_plain
+            FROM epigraph.episode_relationship_mentions a WHERE pair = f.pair AND NOT is_folded) a
+        WHERE source_id = %(subject)s AND relation = %(relation)s AND is_plain
+            AND NOT coalesce(topics, '{{}}') && ARRAY(
+                SELECT topic # 1 FROM epigraph.relationships, unnest(topics) topic
+                WHERE (source_id = %(subject)s OR target_id = %(subject)s) AND topic & 1 = 1)
+            AND (SELECT true FROM epigraph.relationships WHERE relation = '{CONTAINMENT}'
+                AND (source_id = f.target_id OR target_id = f.target_id) LIMIT 1) IS NULL""",
+        subject=subject,
+        relation=relation,
     )
 
 

@@ -79,9 +79,21 @@ def drop_malformed_pairs(tx: Transaction, episode_ids: list[int]) -> None:
     )
 
 
-def pairs_of(tx: Transaction, fact_ids: list[int]) -> list[str]:
-    query = "SELECT pair FROM epigraph.relationships WHERE id = ANY(%(ids)s::bigint[])"
-    return tx.column(query, ids=fact_ids)
+def pairs_to_rewrite(tx: Transaction, fact_ids: list[int], exclusive: list[str]) -> list[str]:
+    """Of a page of facts, but for those that were rewritten with a rival on an earlier page."""
+    return tx.column(
+        """SELECT unnest(array_agg(pair)) FROM epigraph.relationships f
+        WHERE id = ANY(%(ids)s::bigint[])
+        GROUP BY source_id, relation
+        HAVING relation <> ALL(%(exclusive)s)
+            -- Rivals are found by these two columns, so one in which they are wrong was missed.
+            OR NOT bool_and(starts_with(pair, source_id || '|' || relation || '|'))
+            OR (SELECT true FROM epigraph.relationships WHERE source_id = f.source_id
+                AND relation = f.relation AND id + 0 < %(first)s LIMIT 1) IS NULL""",
+        ids=fact_ids,
+        first=min(fact_ids),
+        exclusive=exclusive,
+    )
 
 
 def pairs_without_facts(tx: Transaction, episode_ids: list[int]) -> list[str]:

@@ -1,0 +1,122 @@
+"""A change reads only part of a long timeline, and gives what reading all of it would.
+
+EPIGRAPH_TEST_SEEDS=500 runs more histories.
+"""
+
+import os
+import random
+from datetime import date, timedelta
+
+import pytest
+
+from epigraph.curation.forget import forget
+from epigraph.facts import loading, projection
+from epigraph.facts.queries import relationships
+from epigraph.storage import domains
+from epigraph.storage.change import Change
+from tests.facts.test_timelines import DANA, held, job, told
+from tests.support.workload import word
+
+SEEDS = range(int(os.environ.get("EPIGRAPH_TEST_SEEDS", "3")))
+NAMES = [word(random.Random(number), 4) for number in range(120)]
+
+
+def day(number):
+    return str(date(2000, 1, 1) + timedelta(days=number))
+
+
+@pytest.fixture
+def reads(monkeypatch):
+    """How many facts each rewrite has read."""
+    counts = []
+
+    def counted(change, touched):
+        loaded = loading.load(change, touched)
+        counts.append(len(loaded.facts))
+        return loaded
+
+    monkeypatch.setattr(projection, "load", counted)
+    return counts
+
+
+def assert_as_if_read_whole(memory):
+    with memory.store.transaction() as tx:
+        domain = domains.require(tx, memory.domain)
+        query = "SELECT pair FROM epigraph.relationships WHERE domain_id = %(id)s"
+        pairs = set(tx.column(query, id=domain.id))
+        stored = sorted(relationships.of_pairs(tx, pairs))
+        projection.rewrite(Change.of(tx, domain, pairs=set(pairs), is_thorough=True))
+        assert sorted(relationships.of_pairs(tx, pairs)) == stored
+        tx.connection.rollback()
+
+
+@pytest.mark.parametrize("is_dated", [False, True])
+def test_a_change_reads_a_few_facts_wherever_it_falls(stepped, reads, is_dated):
+    def hired(number, name):
+        return job(day(number), name, valid_at=day(number) if is_dated else None) | {"id": name}
+
+    stepped.publish(*(hired(10 * n, name) for n, name in enumerate(NAMES[:100])))
+    reads.clear()
+    stepped.publish(hired(2000, "Alder"))
+    stepped.publish(hired(505, "Brask"))
+    forget(stepped.store, stepped.domain, f"episode:{NAMES[0]}")
+    forget(stepped.store, stepped.domain, f"episode:{NAMES[20]}")
+
+    assert len(reads) == 4
+    assert max(reads) < 12
+    asked = {5: [], 15: [NAMES[1]], 205: [NAMES[19]], 504: [NAMES[50]], 506: ["Brask"]}
+    assert {n: held(stepped, as_of=day(n)) for n in asked} == asked
+    assert held(stepped) == ["Alder"]
+    assert_as_if_read_whole(stepped)
+
+
+def upset(rng, relation, names):
+    """An episode that may bear on any part of the timeline."""
+    at, target = rng.randrange(-20, 20 * len(names) + 20), rng.choice([*names, *NAMES[-25:]])
+    near = day(at + rng.choice([-300, -45, -15, -3, 0, 0, 10, 60]))
+    start = near[: rng.choice([4, 7, 10, 10])]
+    end = day(at + rng.choice([60, 70, 200]))
+    fields = rng.choice(
+        [
+            *[{}] * 4,
+            *[{"valid_at": start}] * 3,
+            {"ended": True},
+            {"valid_at": start, "ended": True},
+            {"invalid_at": start},
+            {"valid_at": start, "invalid_at": end},
+            {"withdrawn": True},
+            {"denied": True},
+            {"kind": rng.choice(["plan", "event"]), "valid_at": start},
+            {"value": f"{rng.randrange(3)} days a week"},
+        ]
+    )
+    if rng.random() < 0.1 and (other := rng.choice(names)) != target:
+        return told(day(at), target, "LOCATED_IN", other)
+    episode = told(day(at), DANA, relation, target, **fields)
+    if rng.random() < 0.15:
+        episode["facts"][0]["relation"] = rng.choice(["QUIT", "LEFT", "HATES", "VISITED"])
+    return episode
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_any_change_gives_what_reading_it_all_would(stepped, reads, monkeypatch, seed):
+    monkeypatch.setattr(loading, "MANY_RIVALS", 1)
+    rng = random.Random(seed)
+    relation, names = rng.choice(["WORKS_AT", "LIVES_IN"]), NAMES[:50]
+    history = [
+        told(day(20 * n + late), DANA, relation, name, valid_at=rng.choice([None, day(20 * n)]))
+        for n, name in enumerate(names)
+        for late in range(rng.choice([1, 1, 1, 1, 2, 9]))
+    ]
+    stepped.publish(*(each | {"id": f"h{n}"} for n, each in enumerate(history)))
+    calm, upsets = [f"h{n}" for n in range(len(history))], []
+    for number in range(16):
+        if rng.random() < 0.4:
+            keys = upsets if upsets and rng.random() < 0.75 else calm
+            forget(stepped.store, stepped.domain, f"episode:{keys.pop(rng.randrange(len(keys)))}")
+        else:
+            keys = [f"u{number}.{n}" for n in range(rng.choice([1, 1, 2]))]
+            stepped.publish(*(upset(rng, relation, names) | {"id": key} for key in keys))
+            upsets += keys
+        assert_as_if_read_whole(stepped)
+    assert any(2 < count < len(names) - 10 for count in reads), "no shortcut was taken"
