@@ -70,6 +70,23 @@ def test_a_change_reads_a_few_facts_wherever_it_falls(stepped, reads, is_dated):
     assert_as_if_read_whole(stepped)
 
 
+def test_a_country_outlasts_the_towns_in_it_at_the_head_of_a_long_timeline(stepped):
+    moves = [told(day(10 * n), DANA, "LIVES_IN", name) for n, name in enumerate(NAMES[:40])]
+    stepped.publish(*moves, *(told("1990", town, "LOCATED_IN", "Orvia") for town in NAMES[:2]))
+    stepped.publish(told("1999", DANA, "LIVES_IN", "Orvia"))
+    assert held(stepped, as_of=day(15)) == sorted([NAMES[1], "Orvia"])
+    assert held(stepped, as_of=day(25)) == [NAMES[2]]
+
+
+def test_what_refers_to_the_middle_of_a_long_timeline_still_orders_its_end(stepped):
+    jobs = [job(day(10 * n), name) for n, name in enumerate(NAMES[:40])]
+    leaving = job("2010-08-01", NAMES[20])
+    leaving["facts"][0]["relation"] = "QUIT"
+    stepped.publish(*jobs, leaving)
+    stepped.publish(job("2011", "Alder", valid_at="2010"), job("2012", "Brask", valid_at="2010-06"))
+    assert_as_if_read_whole(stepped)
+
+
 def upset(rng, relation, names):
     """An episode that may bear on any part of the timeline."""
     at, target = rng.randrange(-20, 20 * len(names) + 20), rng.choice([*names, *NAMES[-25:]])
