@@ -16,7 +16,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.harness import scratch_store
+from benchmarks.harness import scratch_store, timed_ingest, workers
+from benchmarks.model_server import serving
 from epigraph.curation.forget import forget
 from epigraph.graph.verification import verify
 from epigraph.intake.accept import accept
@@ -171,6 +172,15 @@ def _in_child(function: Callable[..., Any], *arguments: object) -> Any:
         return child.submit(function, *arguments).result()
 
 
+def _worker_peak(count: int) -> int:
+    """In MB, of one worker that takes the messages through every stage, with a scripted model."""
+    episodes = [each | {"entities": []} for each in _messages(count)]
+    with serving() as url, scratch_store(openai_base_url=url) as store, workers(store) as started:
+        timed_ingest(store, "long", episodes)
+        status = Path(f"/proc/{started[0].pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) >> 10
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", nargs="+", choices=list(CASES), default=list(CASES))
@@ -190,6 +200,8 @@ def main() -> None:
                     figures = _in_child(_measure, store.settings, domain, size)
                     shown = "  ".join(f"{name} {value:.2f}" for name, value in figures.items())
                     print(f"{case:12} {size:7,} {statistics:8}  {shown}", flush=True)
+        if case == "messages":
+            print(f"{case:12} {full:7,} extracted by a worker: peak MB {_worker_peak(full)}")
 
 
 if __name__ == "__main__":

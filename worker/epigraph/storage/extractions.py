@@ -1,5 +1,6 @@
 """Stored extractions, and the chunks that still lack one."""
 
+import json
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -38,10 +39,16 @@ class ExtractedRow(NamedTuple):
     position: int
     input_hash: str
     text: str
-    turns: list[list[Any]]
+    turns_json: str
     extraction: str
     is_raw: bool
     context_hash: str | None
+
+    @property
+    def turns(self) -> list[list[Any]]:
+        """Parsed on demand: a long episode's would take five times the memory."""
+        turns: list[list[Any]] = json.loads(self.turns_json)
+        return turns
 
 
 def unread_chunks(
@@ -78,8 +85,8 @@ def extracted_chunks(tx: Transaction, episode_of: Mapping[int, int]) -> list[Ext
     """The chunks of these versions, in order, each with its extraction."""
     return tx.rows(
         ExtractedRow,
-        """SELECT job.version_id, c.position, c.input_hash::text, c.text, c.turns,
-            x.extraction::text, x.is_raw, x.context_hash::text
+        """SELECT job.version_id, c.position, c.input_hash::text, c.text,
+            c.turns::text AS turns_json, x.extraction::text, x.is_raw, x.context_hash::text
         FROM unnest(%(versions)s::bigint[], %(episodes)s::bigint[]) job (version_id, episode_id)
         JOIN epigraph.chunks c USING (version_id), LATERAL (
             SELECT * FROM epigraph.extractions

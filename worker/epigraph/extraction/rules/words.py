@@ -56,9 +56,13 @@ class Words:
     def __init__(self, text: str) -> None:
         self.text = text
         self.folded = fold(text)
-        self.words = words_of(text)
-        self._spaced = f" {' '.join(self.words)} "
+        self._spaced = f" {' '.join(words_of(text))} "
         self._is_unspaced = UNSPACED.search(self._spaced) is not None
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Made on demand: as a list, a text takes ten times the memory."""
+        return self._spaced.split()
 
     @cached_property
     def is_foreign(self) -> bool:
