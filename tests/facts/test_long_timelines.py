@@ -11,10 +11,10 @@ import pytest
 
 from epigraph.curation.forget import forget
 from epigraph.facts import loading, projection
-from epigraph.facts.queries import relationships
+from epigraph.facts.queries import assertions, relationships
 from epigraph.storage import domains
 from epigraph.storage.change import Change
-from tests.facts.test_timelines import DANA, held, job, told
+from tests.facts.test_timelines import DANA, held, job, tangle, told
 from tests.support.workload import word
 
 SEEDS = range(int(os.environ.get("EPIGRAPH_TEST_SEEDS", "3")))
@@ -27,12 +27,12 @@ def day(number):
 
 @pytest.fixture
 def reads(monkeypatch):
-    """How many facts each rewrite has read."""
+    """How many assertions each rewrite has read."""
     counts = []
 
     def counted(change, touched):
         loaded = loading.load(change, touched)
-        counts.append(len(loaded.facts))
+        counts.append(len(loaded.rows))
         return loaded
 
     monkeypatch.setattr(projection, "load", counted)
@@ -44,9 +44,14 @@ def assert_as_if_read_whole(memory):
         domain = domains.require(tx, memory.domain)
         query = "SELECT pair FROM epigraph.relationships WHERE domain_id = %(id)s"
         pairs = set(tx.column(query, id=domain.id))
-        stored = sorted(relationships.of_pairs(tx, pairs))
+
+        def facts_and_sources():
+            said = assertions.of_pairs(tx, pairs, with_folded=True)
+            return sorted(relationships.of_pairs(tx, pairs)), {a.id: a.fact_id for a in said}
+
+        stored = facts_and_sources()
         projection.rewrite(Change.of(tx, domain, pairs=set(pairs), is_thorough=True))
-        assert sorted(relationships.of_pairs(tx, pairs)) == stored
+        assert facts_and_sources() == stored
         tx.connection.rollback()
 
 
@@ -136,4 +141,39 @@ def test_any_change_gives_what_reading_it_all_would(stepped, reads, monkeypatch,
             stepped.publish(*(upset(rng, relation, names) | {"id": key} for key in keys))
             upsets += keys
         assert_as_if_read_whole(stepped)
-    assert any(2 < count < len(names) - 10 for count in reads), "no shortcut was taken"
+    assert any(2 < count < len(history) * 0.6 for count in reads), "no shortcut was taken"
+
+
+@pytest.mark.parametrize("since", [None, "1999"])
+def test_forgetting_either_end_of_a_run_reads_a_few_of_its_restatements(stepped, reads, since):
+    stepped.publish(*(job(day(n), "Alder", valid_at=since) | {"id": f"e{n}"} for n in range(40)))
+    reads.clear()
+    for number in (0, 1, 39):
+        forget(stepped.store, stepped.domain, f"episode:e{number}")
+    assert reads == [2, 2, 2]
+    assert held(stepped, as_of=day(1)) == (["Alder"] if since else [])
+
+    stepped.publish(job(day(20) + "T12:00:00Z", "Brask"))
+    assert held(stepped) == (["Brask"] if since else ["Alder"])
+    assert_as_if_read_whole(stepped)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_forgetting_what_stands_for_folded_restatements_is_exact(stepped, seed):
+    rng = random.Random(seed)
+    episodes = tangle(rng, claims=24)
+    late = rng.sample(episodes, 6)
+    stepped.publish(*(each for each in episodes if each not in late))
+    standing = """SELECT e.key FROM epigraph.episode_relationship_mentions a
+        JOIN epigraph.episodes e ON e.id = a.episode_id JOIN epigraph.domains d ON d.id = domain_id
+        WHERE d.name = %(name)s AND NOT is_folded AND pair IS NOT NULL
+        ORDER BY pair IN (
+            SELECT pair FROM epigraph.episode_relationship_mentions WHERE is_folded) DESC,
+            md5(e.key || %(salt)s) LIMIT 1"""
+    for number in range(24):
+        if number % 4 == 3:
+            stepped.publish(late.pop())
+        else:
+            for (key,) in stepped.sql(standing, name=stepped.domain, salt=str(number)):
+                forget(stepped.store, stepped.domain, f"episode:{key}")
+        assert_as_if_read_whole(stepped)

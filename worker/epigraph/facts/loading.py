@@ -57,6 +57,8 @@ def _read(change: Change, pairs: set[str], into: Loaded) -> set[int]:
     whole = pairs if change.is_thorough else pairs & change.unfolded
     rows = assertions.of_pairs(change.tx, whole, with_folded=True)
     rows += assertions.of_pairs(change.tx, pairs - whole, with_folded=False)
+    thinned = {pair: change.thinned[pair] for pair in pairs - whole if pair in change.thinned}
+    rows += assertions.folded_around(change.tx, thinned)
     facts, said = relationships.of_pairs(change.tx, pairs), as_assertions(rows)
     into.facts += facts
     into.assertions += said

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from epigraph.facts import timelines
 from epigraph.facts.loading import Loaded, as_assertions, load
 from epigraph.facts.queries import assertions, relationships
-from epigraph.facts.queries.assertions import AssertionRow, Moved
+from epigraph.facts.queries.assertions import AssertionRow
 from epigraph.facts.queries.relationships import StoredFact
 from epigraph.facts.rules.assertions import Assertion, landmarks, runs
 from epigraph.facts.rules.groups import grouped
@@ -18,6 +18,8 @@ from epigraph.storage.change import Change
 
 # A shorter run of restatements is not worth folding.
 FOLD_FROM = 8
+# With more of its unfolded assertions gone, it is quicker to read all of a pair's.
+_MAX_GAPS = 8
 # These bear on whether two entities are one.
 TELLING_RELATIONS = ("WORKS_AT", "LIVES_IN")
 
@@ -33,19 +35,20 @@ def repoint(change: Change) -> None:
     """Makes the assertions of touched episodes follow their mentions' entities."""
     if change.repointed:
         symmetric = change.vocabulary.symmetric
-        _note(change, assertions.repoint(change.tx, change.repointed, symmetric))
+        for old, was_folded, new in assertions.repoint(change.tx, change.repointed, symmetric):
+            change.pairs.update(filter(None, (old, new)))
+            if old and not was_folded:
+                change.unfolded.add(old)
     change.repointed = set()
 
 
 def retire(change: Change, episode_ids: set[int]) -> None:
-    _note(change, assertions.retire(change.tx, episode_ids))
-
-
-def _note(change: Change, moved: Iterable[Moved]) -> None:
-    for old, was_folded, new in moved:
-        change.pairs.update(filter(None, (old, new)))
-        if old and not was_folded:
-            change.unfolded.add(old)
+    for pair, was_folded, said_at in assertions.retire(change.tx, episode_ids):
+        if pair:
+            change.pairs.add(pair)
+            if not was_folded:
+                change.thinned.setdefault(pair, []).append(said_at)
+    change.unfolded.update(pair for pair, own in change.thinned.items() if len(own) > _MAX_GAPS)
 
 
 def rewrite(change: Change) -> None:
@@ -54,7 +57,7 @@ def rewrite(change: Change) -> None:
     pairs = (change.pairs - placing) | _rewrite(change, placing)
     while pairs:
         pairs = _rewrite(change, pairs)
-    change.pairs, change.unfolded = set(), set()
+    change.pairs, change.unfolded, change.thinned = set(), set(), {}
 
 
 def _rewrite(change: Change, touched: set[str]) -> set[str]:
@@ -86,14 +89,32 @@ def _rewrite(change: Change, touched: set[str]) -> set[str]:
 def _folds_still_hold(result: _Timeline, rows: _Rows, change: Change) -> bool:
     """True if nothing new falls among folded assertions, and none of them changes its fact."""
     own = [rows[each.id] for run in result.runs for each in run]
-    if change.is_thorough or not any(r.folds_until and r.pair not in change.unfolded for r in own):
+    folds = (r for r in own if (r.folds_until or r.is_folded) and r.pair not in change.unfolded)
+    if change.is_thorough or not (folded := {row.pair for row in folds}):
         return True
-    for run in result.runs:
+    thinned = folded & change.thinned.keys()
+    if thinned and not _has_only_thinned(result, rows, change):
+        return False
+    for run in (run for run in result.runs if rows[run[0].id].pair not in thinned):
         if any((rows[a.id].folds_until or a.said_at) > run[-1].said_at for a in run):
             return False
     facts = [{rows[a.id].fact_id for a in stint.assertions} - {None} for stint in result.stints]
     is_split = len(set().union(*facts)) < sum(map(len, facts))
     return not is_split and all(len(each) <= 1 for each in facts)
+
+
+def _has_only_thinned(result: _Timeline, rows: _Rows, change: Change) -> bool:
+    """One pair has lost assertions and nothing else has changed, so none of its runs can break.
+
+    A dated run's new first or last could fall within an undated run, so it must not have both.
+    """
+    said = [(each, rows[each.id]) for run in result.runs for each in run]
+    changed = {
+        (row.pair, each.is_dated)
+        for each, row in said
+        if row.pair in change.thinned or row.pair in change.unfolded
+    }
+    return len(changed) == 1 and all(row.fact_id for _, row in said)
 
 
 def _write(change: Change, loaded: Loaded, computed: Sequence[_Timeline]) -> list[StoredFact]:

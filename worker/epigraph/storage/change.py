@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from typing import Any, Self
 
@@ -42,6 +43,8 @@ class Change:
     # Pairs whose assertions changed; and those that lost one which may stand for folded ones.
     pairs: set[str] = field(default_factory=set)
     unfolded: set[str] = field(default_factory=set)
+    # Pairs that lost only a few of those, with when they were said.
+    thinned: dict[str, list[datetime]] = field(default_factory=dict)
     # Entities to be compared with others again.
     colliding: set[int] = field(default_factory=set)
     # Trust no stored projection: a rebuild.

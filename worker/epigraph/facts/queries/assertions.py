@@ -1,6 +1,6 @@
 """Reads and changes assertions."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
@@ -100,6 +100,12 @@ class Moved(NamedTuple):
     new: str | None
 
 
+class Retired(NamedTuple):
+    pair: str | None
+    was_folded: bool
+    said_at: datetime
+
+
 class IdentifierRow(NamedTuple):
     entity_id: int
     relation: str
@@ -131,6 +137,30 @@ def of_pairs(tx: Transaction, pairs: Collection[str], *, with_folded: bool) -> l
     )
 
 
+def folded_around(
+    tx: Transaction, moments: Mapping[str, Collection[datetime]]
+) -> list[AssertionRow]:
+    """Of each pair's folded assertions, those of each sort that are nearest to these moments."""
+    if not moments:
+        return []
+    return tx.rows(
+        AssertionRow,
+        f"""SELECT {_COLUMNS}, pair, source_id, is_folded, folds_until
+        FROM epigraph.episode_relationship_mentions a WHERE id = ANY(ARRAY(
+            SELECT id FROM unnest(%(pairs)s::text[], %(moments)s::timestamptz[]) gap (pair, at),
+            LATERAL (
+                SELECT id, said_at, rank() OVER (
+                    PARTITION BY sign(date_part('epoch', said_at - gap.at)), source_type,
+                        jsonb_hash_extended(meaning, 0), valid_at, invalid_at, ended, withdrawn,
+                        withdrawn_by
+                    ORDER BY greatest(said_at - gap.at, gap.at - said_at))
+                FROM epigraph.episode_relationship_mentions WHERE pair = gap.pair AND is_folded
+            ) ranked WHERE rank = 1))""",
+        pairs=[pair for pair, own in moments.items() for _ in own],
+        moments=[moment for own in moments.values() for moment in own],
+    )
+
+
 def repoint(tx: Transaction, episode_ids: set[int], symmetric: list[str]) -> list[Moved]:
     """Gives each live assertion the pair of its mentions' present entities, and its correction."""
     return tx.rows(
@@ -150,13 +180,13 @@ def repoint(tx: Transaction, episode_ids: set[int], symmetric: list[str]) -> lis
     )
 
 
-def retire(tx: Transaction, episode_ids: set[int]) -> list[Moved]:
+def retire(tx: Transaction, episode_ids: set[int]) -> list[Retired]:
     return tx.rows(
-        Moved,
+        Retired,
         f"""UPDATE epigraph.episode_relationship_mentions a
         SET state = 'retired', pair = NULL, source_id = NULL, fact_id = NULL
         WHERE episode_id = ANY(%(ids)s::bigint[]) AND state = 'live'
-        RETURNING {_OLD_PAIR} AS old, is_folded AS was_folded, pair AS new""",
+        RETURNING {_OLD_PAIR} AS pair, is_folded AS was_folded, said_at""",
         ids=episode_ids,
     )
 
