@@ -63,6 +63,20 @@ def test_claims_go_round_the_domains_and_take_one_lane(deployment, runtime):
     assert claimed == [[1, 1, 1, 1], [2, 2, 1, 1], [1, 1, 1], []]
 
 
+def test_episodes_that_lost_their_workers_take_turns_with_other_work(deployment, runtime):
+    unlucky, other = deployment.memory, deployment.memory.another()
+    unlucky.enqueue(*workload.episodes(3))
+    unlucky.sql("UPDATE epigraph.ledger SET losses = %(losses)s", losses=ledger.SUSPECT_LOSSES)
+    other.enqueue(*workload.episodes(2))
+    runtime.suspected.add("extract")
+
+    claimed = []
+    while jobs := runtime.claim("extract", 4):
+        claimed.append([job.domain_id for job in jobs])
+        runtime.forget(jobs)
+    assert claimed == [[1], [2, 2], [1], [1]]
+
+
 def test_a_locked_domain_holds_up_no_other_and_status_names_the_holder(memory, monkeypatch):
     first, second = workload.episodes(2)
     memory.add(first)

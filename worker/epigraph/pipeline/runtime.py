@@ -67,6 +67,7 @@ class Runtime:
         self.lock_use: dict[str, tuple[float, int]] = {}
         # The stages at which the heartbeat saw a suspect waiting.
         self.suspected: set[Stage] = set()
+        self._after_suspect: set[Stage] = set()
         # By stage and lane, the domain that was served last. The next claim begins after it.
         self._served: dict[tuple[Stage, bool], int] = {}
         self._held: set[Job] = set()
@@ -79,7 +80,13 @@ class Runtime:
         self.active_at[stage] = time.monotonic()
         if self.stopping.is_set() or self.pauses.is_paused(stage):
             return []
+        # Suspects go one by one, so they take turns with the other work and do not hold it up.
+        if stage in self._after_suspect:
+            self._after_suspect.discard(stage)
+            if jobs := self._claim(stage, limit):
+                return jobs
         if stage in self.suspected and (suspect := self._claim_suspect(stage)):
+            self._after_suspect.add(stage)
             return suspect
         return self._claim(stage, limit)
 
