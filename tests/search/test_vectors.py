@@ -60,10 +60,13 @@ def test_when_the_embedder_fails_or_changes_words_serve(memory, provider):
 
 def test_the_old_space_serves_while_a_new_one_fills(memory, synonyms):
     memory.add(note("dog", "my dog sleeps"))
+    # With nothing left to embed, a worker would drop the old space.
     memory.sql(
         """WITH old AS (UPDATE epigraph.embedding_spaces SET is_current = false
             WHERE domain_id = (SELECT id FROM epigraph.domains WHERE name = %(name)s)
-            RETURNING domain_id)
+            RETURNING domain_id),
+        lacking AS (INSERT INTO epigraph.backlog (domain_id, kind, target_id)
+            SELECT domain_id, 'chunk', id FROM epigraph.chunks JOIN old USING (domain_id))
         INSERT INTO epigraph.embedding_spaces (domain_id, embedder, dimensions)
         SELECT domain_id, 'openai:next', 256 FROM old RETURNING id""",
         name=memory.domain,
