@@ -7,7 +7,6 @@ process's and its Postgres connections', so other work on the machine adds nothi
 import argparse
 import multiprocessing
 import os
-import resource
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -112,6 +111,12 @@ def _cpu_seconds(store: Store) -> float:
     return time.process_time() + nanoseconds / 1e9
 
 
+def _peak_mb(pid: int) -> int:
+    """`getrusage` would count what the process's parent held when it forked."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) >> 10
+
+
 def _publish(store: Store, domain: str) -> None:
     queued = "domain_id = %(id)s AND state = 'queued'"
     while True:
@@ -155,7 +160,7 @@ def _measure(settings: Settings, domain: str, size: int) -> dict[str, float]:
             _publish(store, domain)
         with counted("sweep"):
             sweep(store, domain)
-        figures["peak MB"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        figures["peak MB"] = _peak_mb(os.getpid())
         accept(store, domain, [_jobs(1, 1)[0] | {"id": "next", "occurred_at": _at(size)}])
         with counted("next"):
             _publish(store, domain)
@@ -177,8 +182,7 @@ def _worker_peak(count: int) -> int:
     episodes = [each | {"entities": []} for each in _messages(count)]
     with serving() as url, scratch_store(openai_base_url=url) as store, workers(store) as started:
         timed_ingest(store, "long", episodes)
-        status = Path(f"/proc/{started[0].pid}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) >> 10
+        return _peak_mb(started[0].pid)
 
 
 def main() -> None:
